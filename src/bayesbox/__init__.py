@@ -1,0 +1,1 @@
+"""Bayesian updating and Bayes factors with any prior."""

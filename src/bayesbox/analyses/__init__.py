@@ -1,0 +1,1 @@
+"""Ready tests: each reduces data to a likelihood and priors, and compares them."""

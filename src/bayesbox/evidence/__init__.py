@@ -1,0 +1,1 @@
+"""Marginal likelihoods: shortcuts and the general route."""

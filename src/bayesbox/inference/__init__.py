@@ -1,0 +1,1 @@
+"""The two verbs, `update` and `compare`, and their results."""
