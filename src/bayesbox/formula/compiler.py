@@ -71,7 +71,7 @@ class Formula:
         log, sign = self._term.log(self._scope(theta, arguments))
         if is_positive(sign) or not np.any(negative := (sign < 0) & (log > -np.inf)):
             return log, 1.0
-        return log, np.where(negative, -1.0, 1.0)
+        return log, 1.0 - 2.0 * negative
 
     def _scope(self, theta: Any, arguments: dict[str, ArrayLike]) -> Scope:
         if not hasattr(theta, "minus"):

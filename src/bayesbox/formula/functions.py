@@ -160,7 +160,7 @@ def logical(combine: np.ufunc, *operands: Term) -> Term:
 
 
 def _log_expm1(x: Values) -> Logged:
-    return Logged(np.maximum(x, 0) + np.log(-np.expm1(-abs(x))), np.where(x < 0, -1.0, 1.0))
+    return Logged(np.maximum(x, 0) + np.log(-np.expm1(-abs(x))), np.copysign(1.0, x))
 
 
 def _log_sinh(x: Values) -> Logged:

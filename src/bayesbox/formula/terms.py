@@ -21,20 +21,20 @@ _MODEST = 1e50
 
 
 class Logged(NamedTuple):
-    """sign · exp(log). The sign is the float 1.0 wherever that is known cheaply."""
+    """sign · exp(log). The sign is the float 1.0 where that is known cheaply, and any for 0."""
 
     log: Values
     sign: Values = 1.0
 
     @property
     def value(self) -> Values:
-        return self.sign * np.exp(self.log)
+        return _times(self.sign, np.exp(self.log))
 
 
 def logged(x: Values) -> Logged:
     if _least(x) >= 0:
         return Logged(np.log(x))
-    return Logged(np.log(np.abs(x)), np.where(x < 0, -1.0, 1.0))
+    return Logged(np.log(np.abs(x)), np.copysign(1.0, x))
 
 
 def is_positive(sign: Values) -> bool:
@@ -46,6 +46,10 @@ def choose_logged(condition: Values, yes: Logged, no: Logged) -> Logged:
     if is_positive(yes.sign) and is_positive(no.sign):
         return Logged(log)
     return Logged(log, np.where(condition, yes.sign, no.sign))
+
+
+def _times(sign: Values, x: Values) -> Values:
+    return x if is_positive(sign) else sign if is_positive(x) else sign * x
 
 
 def _least(x: Values) -> Values:
@@ -173,10 +177,10 @@ class Sum(Term):
     @once
     def _from_logs(self, scope: Scope) -> Logged:
         (a, sign_a), (b, sign_b) = self.left.log(scope), self.right.log(scope)
-        sign_b = self.sign * sign_b
+        sign_b = _times(self.sign, sign_b)
         larger = np.maximum(a, b)
         gap = np.fmin(np.minimum(a, b) - larger, 0.0)  # fmin, as two infinite logs differ by NaN
-        log = larger + np.log1p(sign_a * sign_b * np.exp(gap))
+        log = larger + np.log1p(_times(_times(sign_a, sign_b), np.exp(gap)))
         if is_positive(sign_a) and is_positive(sign_b):
             return Logged(log)
         return Logged(log, np.where(a > b, sign_a, sign_b))
@@ -245,7 +249,7 @@ class Product(Term):
     @once
     def log(self, scope: Scope) -> Logged:
         (a, sign_a), (b, sign_b) = self.left.log(scope), self.right.log(scope)
-        return Logged(a - b if self.divide else a + b, sign_a * sign_b)
+        return Logged(a - b if self.divide else a + b, _times(sign_a, sign_b))
 
 
 def _is_modest(term: Term) -> bool:
