@@ -1,0 +1,14 @@
+"""Phrases shared by the messages and notes about tables."""
+
+from collections.abc import Iterable
+
+
+def listed(items: Iterable[object], limit: int = 12) -> str:
+    """Values as Python would show them, so that stray spaces and control codes can be seen."""
+    values = list(items)
+    shown = ", ".join(f"{value!r:.60}" for value in values[:limit])
+    return shown + (f" and {len(values) - limit:,} more" if len(values) > limit else "")
+
+
+def counted(number: float, noun: str) -> str:
+    return f"{number:,.0f} {noun}" + "s" * bool(number != 1)
