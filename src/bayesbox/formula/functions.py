@@ -175,8 +175,8 @@ def _log_gamma(x: Values) -> Logged:
 def _log_beta(a: Values, b: Values) -> Logged:
     """SciPy subtracts two log gammas, which cancel when one argument is large. Stirling's series
     gives their difference directly."""
-    small, large, total = np.minimum(a, b), np.maximum(a, b), a + b
-    series = (1 / large - 1 / total) / 12 - (large**-3.0 - np.power(total, -3.0)) / 360
+    small, large, total = np.minimum(a, b), np.maximum(a, b), np.add(a, b)
+    series = (1 / large - 1 / total) / 12 - (large**-3.0 - total**-3.0) / 360
     ratio = small - small * np.log(total) - (large - 0.5) * np.log1p(small / large) + series
     log = np.where(large > 1e3, special.gammaln(small) + ratio, special.betaln(a, b))
     if np.all(small > 0):
