@@ -68,6 +68,17 @@ class Table(ABC):
         """The labels that a column's distinct stored values stand for."""
         return stored
 
+    def tidied(self, frame: "nw.LazyFrame[Any]", keys: Sequence[str]) -> "nw.LazyFrame[Any]":
+        """Trim text labels and null the missing ones in the engine, which pairing must do."""
+        import narwhals as nw
+
+        schema = frame.collect_schema()
+        trimmed = {k: nw.col(k).str.strip_chars() for k in keys if schema[k] == nw.String}
+        markers = sorted(self.missing_labels)
+        return frame.with_columns(
+            nw.when(~label.is_in(markers)).then(label).alias(k) for k, label in trimmed.items()
+        )
+
     def position(self, name: object) -> int:
         """Find a column by its exact name or, failing that, apart from case and spaces."""
         if not isinstance(name, str | int):
