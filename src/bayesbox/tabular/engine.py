@@ -7,6 +7,7 @@ import narwhals as nw
 import numpy as np
 from numpy.typing import NDArray
 
+from bayesbox.errors import InputError
 from bayesbox.tabular.table import BadCell, NotFinite, Rows
 
 Frame: TypeAlias = nw.LazyFrame[Any]
@@ -88,3 +89,12 @@ def infinities(rows: Rows) -> list[NotFinite]:
 
 def complete(columns: Sequence[str]) -> nw.Expr:
     return ~nw.any_horizontal(*(nw.col(name).is_null() for name in columns), ignore_nulls=False)
+
+
+def holds_numbers(dtype: nw.dtypes.DType) -> bool:
+    return dtype.is_numeric() or dtype == nw.Boolean
+
+
+def require_flat(name: str, dtype: nw.dtypes.DType) -> None:
+    if dtype.is_nested():
+        raise InputError(f"column {name!r} must hold one value a row; got {dtype}")

@@ -10,7 +10,7 @@ import numpy as np
 from narwhals.dependencies import is_duckdb_relation, is_pandas_dataframe
 
 from bayesbox.errors import InputError
-from bayesbox.tabular.engine import Frame, fetch, indicator
+from bayesbox.tabular.engine import Frame, fetch, holds_numbers, indicator, require_flat
 from bayesbox.tabular.table import BadCell, Rows, T, Table
 
 
@@ -41,9 +41,8 @@ class FrameTable(Table):
         frame = self._select(names, numbers)
         schema = frame.collect_schema()
         for alias, name in names.items():
-            if schema[alias].is_nested():
-                raise InputError(f"column {name!r} must hold one value a row; got {schema[alias]}")
-            if alias in numbers and not _is_numeric(schema[alias]):
+            require_flat(name, schema[alias])
+            if alias in numbers and not holds_numbers(schema[alias]):
                 for value in fetch(frame.select(alias), [alias]).values():
                     _refuse_text(name, value)
                 frame = frame.with_columns(nw.lit(np.nan).alias(alias))
@@ -84,10 +83,6 @@ def _from_mapping(columns: Mapping[Any, Any]) -> Any:
     except ValueError:
         shapes = ", ".join(f"{name!r} has shape {np.shape(v)}" for name, v in columns.items())
         raise InputError(f"data must hold columns of one length, but {shapes}") from None
-
-
-def _is_numeric(dtype: nw.dtypes.DType) -> bool:
-    return dtype.is_numeric() or dtype == nw.Boolean
 
 
 def _pandas_numbers(name: str, column: Any) -> Any:

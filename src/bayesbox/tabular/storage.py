@@ -1,0 +1,48 @@
+"""Files on disk for DuckDB to scan: the user's own, or a private copy where one is needed."""
+
+import os
+import shutil
+import tempfile
+import weakref
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Any
+
+from bayesbox.errors import InputError
+
+
+@dataclass(frozen=True)
+class Stored:
+    """A file, and what messages call it."""
+
+    path: Path
+    name: str
+
+
+def scratch_file(name: str) -> Stored:
+    """An empty file that only this user can read, deleted when nothing refers to it."""
+    handle, path = tempfile.mkstemp(prefix="bayesbox-")
+    os.close(handle)
+    file = Stored(Path(path), name)
+    weakref.finalize(file, file.path.unlink, missing_ok=True)
+    return file
+
+
+def copy_of(stream: IO[Any], name: str) -> Stored:
+    """A scratch copy of a stream's bytes, or of its text in UTF-8."""
+    copy = scratch_file(name)
+    is_text = isinstance(stream.read(0), str)
+    with (
+        copy.path.open("w", encoding="utf-8", newline="")
+        if is_text
+        else copy.path.open("wb") as out
+    ):
+        shutil.copyfileobj(stream, out)
+    return copy
+
+
+def undecodable(name: str, encoding: str, error: UnicodeError) -> InputError:
+    return InputError(
+        f"{name} is not {encoding} text ({getattr(error, 'reason', error)}); give its encoding, as"
+        " in encoding='cp1252' (--encoding), or save it as UTF-8"
+    )

@@ -1,0 +1,200 @@
+"""Delimited text. Python reads a sample to find the layout, and DuckDB streams the rest."""
+
+import csv
+import glob
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import cached_property
+from itertools import islice
+from typing import Any, TextIO
+
+import duckdb
+from duckdb import DuckDBPyConnection, DuckDBPyRelation
+
+from bayesbox.errors import InputError
+from bayesbox.tabular import layout
+from bayesbox.tabular.engine import Frame
+from bayesbox.tabular.files import FileTable
+from bayesbox.tabular.notation import PADDING, decimal_marks, is_ambiguous
+from bayesbox.tabular.progress import progress
+from bayesbox.tabular.storage import Stored, scratch_file, undecodable
+from bayesbox.tabular.table import BadCell, Rows, T
+from bayesbox.tabular.wording import counted
+
+SAMPLE_BYTES = 1 << 16
+
+
+class TextTable(FileTable):
+    """A UTF-8 file. Rows are numbered as a spreadsheet would show them, from 1."""
+
+    def __init__(
+        self,
+        file: Stored,
+        decimal: str | None,
+        header_row: int | None,
+        notes: Sequence[str] = (),
+        separator: str | None = None,
+    ) -> None:
+        super().__init__(file.name, decimal, notes)
+        self._file, self._is_regular = file, False
+        with self._open() as stream:
+            lines = [*islice(stream, (header_row or 1) - 1), *islice(stream, 30)]
+            lines += stream.readlines(SAMPLE_BYTES)
+            is_whole = not stream.read(1)
+        if not "".join(lines).strip(PADDING + ",;"):
+            raise InputError(f"{self.name} is empty")
+        start = (header_row or 1) - 1 if (header_row or 1) < len(lines) else 0
+        self._separator = separator or layout.find_separator(lines[start : start + 300])
+        rows = [_trimmed(row) for _, row in islice(self._records(), len(lines))]
+        declared = "".join(rows[0][:1]).lower().startswith("sep=")
+        rows[0] = [] if declared else rows[0]
+        self._header_row = header_row or layout.find_header(rows) + 1
+        if self._header_row > len(rows) or not any(rows[self._header_row - 1]):
+            raise InputError(f"{self.name} has no column names in row {self._header_row}")
+        self.columns = tuple(rows[self._header_row - 1])
+        if titles := sum(map(any, rows[: self._header_row - 1])):
+            self._notes += (f"Skipped {counted(titles, 'row')} above the header of {self.name}.",)
+        self._sample = [row for row in rows[self._header_row :] if any(row)]
+        self._refuse_other_rows(is_whole)
+        # DuckDB takes the first line end for the file's, and would skip too much of a mixture.
+        ends = {line[len(line.rstrip("\r\n")) :] for line in lines[: self._header_row + 10]}
+        if len(ends - {""}) > 1:
+            self._regularise()
+
+    @contextmanager
+    def _open(self) -> Iterator[TextIO]:
+        try:
+            with self._file.path.open(encoding="utf-8-sig", newline="") as stream:
+                yield stream
+        except UnicodeError as error:
+            raise undecodable(self.name, "UTF-8", error) from None
+
+    def _records(self) -> Iterator[tuple[int, list[str]]]:
+        """Each row with its number. Python forgives more than DuckDB, and explains the rest."""
+        number = 0
+        with self._open() as stream:
+            lines = (line.rstrip("\r\n ") + "\n" for line in stream)
+            reader = csv.reader(
+                lines, delimiter=self._separator, skipinitialspace=True, strict=True
+            )
+            try:
+                for number, row in enumerate(reader, 1):
+                    yield number, row
+            except csv.Error as error:
+                raise InputError(
+                    f"{self.name}, row {number + 1} has a stray or unclosed quote ({error}); put"
+                    " the whole cell in quotes, and double any quote inside it"
+                ) from None
+
+    def _refuse_other_rows(self, is_whole: bool) -> None:
+        """Units and totals would pass for data in some analyses, so look for them in all."""
+        body = self._sample if is_whole else self._sample + self._last_rows()
+        if (column := layout.find_units(body)) is not None:
+            row, kind = body[0], "units"
+        elif found := layout.find_totals(body, is_whole):
+            (row, column), kind = found, "totals"
+        else:
+            return
+        self._refuse_cell(
+            self._find_row(dict(enumerate(row))),
+            column,
+            row[column],
+            f"this looks like a row of {kind}, not of data; delete the row",
+        )
+
+    def _last_rows(self) -> list[list[str]]:
+        with self._file.path.open("rb") as stream:
+            stream.seek(max(0, self._file.path.stat().st_size - SAMPLE_BYTES))
+            lines = [line.decode(errors="replace") for line in stream.read().splitlines()[1:]]
+        rows = map(_trimmed, csv.reader(lines[-200:], delimiter=self._separator))
+        return [row for row in rows if any(row)]
+
+    def _find_row(self, cells: Mapping[int, Any]) -> int:
+        wanted = [(i, (cell or "").strip(PADDING).split()) for i, cell in cells.items()]
+        with progress(f"Finding the row in {self.name}"):
+            for number, row in islice(self._records(), self._header_row, None):
+                if all(
+                    "".join(row[i : i + 1]).strip(PADDING).split() == cell for i, cell in wanted
+                ):
+                    return number
+        return 0
+
+    def _row_of(self, frame: Frame, bad: BadCell, cells: Mapping[int, Any]) -> int:
+        # DuckDB does not count empty lines.
+        return self._find_row(cells)
+
+    def _likely_decimal(self, position: int) -> tuple[str, bool]:
+        cells = [row[position] for row in self._sample if position < len(row)]
+        if own := decimal_marks(cells[:200]) or decimal_marks(cells):
+            return own.most_common(1)[0][0], True
+        # Where commas separate fields, "1,2" in another column is more likely a list.
+        if list(self._marks) == ["."] or (list(self._marks) == [","] and self._separator != ","):
+            return next(iter(self._marks)), True
+        # Semicolons hint at decimal commas, and so at thousands in a column of 987 and 1.234.
+        mixed = any(map(is_ambiguous, cells)) and any(map(str.isdigit, cells))
+        return "" if mixed and self._separator == ";" else ".", False
+
+    @cached_property
+    def _marks(self) -> Counter[str]:
+        return decimal_marks(cell for row in self._sample for cell in row)
+
+    def _scan(self, connection: DuckDBPyConnection) -> DuckDBPyRelation:
+        names = [f"c{i}" for i in range(len(self.columns))]
+        rows = connection.read_csv(
+            glob.escape(str(self._file.path)),
+            columns=dict.fromkeys(names, "VARCHAR"),
+            skiprows=self._header_row,
+            header=False,
+            sep=self._separator,
+            quotechar='"',
+            escapechar='"',
+            auto_detect=False,
+            strict_mode=True,
+            hive_partitioning=False,
+            compression="none",
+        )
+        if len(names) == 1:
+            # Here an empty line may be a missing value, so it is counted as one.
+            return rows
+        return rows.filter(f"c0 >= '!' OR trim(concat({', '.join(names)})) <> ''")
+
+    def _run(
+        self, numbers: Mapping[str, str], labels: Mapping[str, str], work: Callable[[Rows], T]
+    ) -> T:
+        try:
+            return super()._run(numbers, labels, work)
+        except (duckdb.InvalidInputException, duckdb.IOException, UnicodeDecodeError) as error:
+            if self._is_regular:
+                raise InputError(f"cannot read {self.name}: {error}") from None
+        # DuckDB's lenient mode would lose surplus cells without a word, so it stays strict.
+        self._regularise()
+        return self._run(numbers, labels, work)
+
+    def _regularise(self) -> None:
+        """Go on from a copy with one kind of line end and the same number of cells in each row."""
+        copy, width, short = scratch_file(self.name), len(self.columns), 0
+        with (
+            progress(f"Tidying the lines of {self.name}"),
+            copy.path.open("w", encoding="utf-8", newline="") as stream,
+        ):
+            writer = csv.writer(stream, delimiter=self._separator)
+            for number, row in self._records():
+                if number <= self._header_row:
+                    row = []
+                elif len(row) != width:
+                    if any(_trimmed(row[width:])):
+                        raise InputError(
+                            f"{self.name}, row {number} has {len(row)} cells, but the header has"
+                            f" {width}: {self._separator.join(row)!r:.80}. Put quotes around a cell"
+                            f" that holds {self._separator!r}, or give header_row (--header-row)"
+                        )
+                    short += len(row) < width and any(_trimmed(row))
+                writer.writerow(row if len(row) == width else (row + [""] * width)[:width])
+        if short:
+            self._notes += (f"Read the absent last cells of {counted(short, 'row')} as missing.",)
+        self._file, self._is_regular = copy, True
+
+
+def _trimmed(row: Sequence[str]) -> list[str]:
+    return [cell.strip(PADDING) for cell in row]

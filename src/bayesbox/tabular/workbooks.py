@@ -1,0 +1,60 @@
+"""A workbook's sheet as delimited text, so that one set of rules reads both."""
+
+import csv
+
+from python_calamine import (
+    CalamineError,
+    CalamineWorkbook,
+    CellError,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
+
+from bayesbox.errors import InputError
+from bayesbox.tabular.notation import is_ambiguous
+from bayesbox.tabular.storage import Stored, scratch_file
+from bayesbox.tabular.table import loosely
+from bayesbox.tabular.wording import listed
+
+
+def sheet_as_text(file: Stored, sheet: str | int | None, decimal: str) -> tuple[Stored, list[str]]:
+    """A sheet's cells between tabs, row for row, and a note if the sheet was our choice."""
+    try:
+        with file.path.open("rb") as stream:
+            book = CalamineWorkbook.from_filelike(stream)
+        shown = [
+            about.name
+            for about in book.sheets_metadata
+            if about.typ == SheetTypeEnum.WorkSheet and about.visible == SheetVisibleEnum.Visible
+        ]
+        name = _find_sheet(file.name, 1 if sheet is None else sheet, book.sheet_names, shown)
+        cells = book.get_sheet_by_name(name, load_merged_cells=False)
+        rows = cells.to_python(skip_empty_area=False, preserve_errors=True)
+    except CalamineError as error:
+        raise InputError(f"cannot read {file.name} as a workbook: {error}") from None
+    text = scratch_file(f"{file.name}, sheet {name!r}" if len(shown) > 1 else file.name)
+    with text.path.open("w", encoding="utf-8", newline="") as out:
+        csv.writer(out, delimiter="\t").writerows(
+            [_as_text(cell, decimal) for cell in row] for row in rows
+        )
+    chose = sheet is None and len(shown) > 1
+    return text, [f"Read the first of the sheets {listed(shown)}."] * chose
+
+
+def _find_sheet(book: str, sheet: str | int, names: list[str], shown: list[str]) -> str:
+    if isinstance(sheet, str):
+        for name in names:
+            if loosely(name) == loosely(sheet):
+                return name
+    if str(sheet).isdecimal() and 1 <= int(sheet) <= len(shown):
+        return shown[int(sheet) - 1]
+    raise InputError(f"{book} has no sheet {sheet!r}; its sheets are {listed(shown, 60)}")
+
+
+def _as_text(cell: object, decimal: str) -> str:
+    if isinstance(cell, CellError):
+        return cell.value
+    if isinstance(cell, float):
+        # A true number must not be mistaken for one with a thousands separator.
+        return repr(cell).removesuffix(".0").replace(".", decimal) + "0" * is_ambiguous(repr(cell))
+    return str(cell)
