@@ -34,8 +34,8 @@ def test_columns_of_counts(frame):
 @every_engine
 def test_tables(frame):
     table, categories, source = category_counts(["arm", "outcome"], data=frame(TRIAL))
-    assert categories == (("new", "old"), ("Well", "ill", "well"))
-    assert (table.tolist(), source.dropped) == ([[0, 1, 2], [1, 1, 0]], 2)
+    assert categories == (("new", "old"), ("ill", "Well", "well"))
+    assert (table.tolist(), source.dropped) == ([[1, 0, 2], [1, 1, 0]], 2)
     assert "kept apart: 'Well', 'well'" in source.notes[0]
     table, _, _ = category_counts(["arm"], data=frame(TRIAL), counts="k")
     assert table.tolist() == [9, 8]

@@ -121,6 +121,7 @@ def test_pairs_match_despite_stray_spaces():
         ("score\n1,5\n2\n3,25\n", {}, [1.5, 2, 3.25]),
         ('id,score\n1,"1,234"\n2,12.5\n', {}, [1234, 12.5]),
         ('id,score\n1,"1,234"\n2,"1,234,567"\n', {}, [1234, 1234567]),
+        ("Trial 7\nscore\n1,5\n2\n3,25\n", {}, [1.5, 2, 3.25]),
         ("id;score\n1;1,234\n2;12,5\n", {}, [1.234, 12.5]),
         ("id;score\n1;1.234,5\n2;−1 000\n3;2.000\n", {}, [1234.5, -1000, 2000]),
         ("dose;score\n0,5;1,234\n1;2,345\n", {}, [1.234, 2.345]),
@@ -131,7 +132,7 @@ def test_pairs_match_despite_stray_spaces():
         ("é,score\nä,2\n".encode("utf-16"), {"encoding": "utf-16"}, [2]),
         ("id;score\n" + "1;2\n" * 20_000 + "1;2,5\n", {}, [2] * 20_000 + [2.5]),
     ],
-    ids=range(12),
+    ids=range(13),
 )
 def test_numbers(text, options, expected):
     assert scores(text, **options) == expected

@@ -75,7 +75,7 @@ def test_value_labels_and_missing_codes(tmp_path, kind, code, declaration):
 
 @pytest.mark.parametrize("start", [b"PAR1\x15", b"PK\x03\x04", b"$FL2", b"\x1f\x8b"])
 def test_damaged_files(start):
-    with pytest.raises(InputError, match="cannot (read|unpack) the data"):
+    with pytest.raises(InputError, match=r"cannot (read|unpack) the data"):
         read_table(io.BytesIO(start + b"cut short"))
 
 

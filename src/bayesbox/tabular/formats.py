@@ -63,9 +63,11 @@ def open_file(
 
 def _stored(source: str | os.PathLike[str] | BinaryIO) -> Stored:
     """A file that can be read more than once, which a pipe cannot."""
-    if source == "-":
+    if isinstance(source, str) and source == "-":
         return copy_of(sys.stdin.buffer, "standard input")
-    if hasattr(source, "read"):
+    if not isinstance(source, str | os.PathLike):
+        if not hasattr(source, "read"):
+            raise InputError(f"source must be a path or an open file; got {type(source).__name__}")
         return copy_of(source, "the data")
     path = Path(source).expanduser()
     try:

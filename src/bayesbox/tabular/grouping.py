@@ -5,7 +5,6 @@ Labels are tidied here, on one value for each group, which costs nothing beside 
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import narwhals as nw
@@ -111,8 +110,6 @@ class Groups:
                 self.notes.append(
                     f"Read {listed(others)} as {usual!r} in {changed} of {self.rows.labels[key]!r}."
                 )
-        alike.sort(key=lambda same: str(max(same, key=size.__getitem__)))
-        kept.sort(key=str)
         return factor.recoded(kept, (int(level in alike[1]) for level in factor.levels))
 
     def require_at_most_two(self, key: str, factor: Factor, remedy: str) -> None:
@@ -163,7 +160,8 @@ def find_level(argument: str, column: str, wanted: object, factor: Factor) -> in
             return found[0]
     raise InputError(
         f"{argument} must come from column {column!r}, which holds"
-        f" {listed(factor.levels) or 'no labels'}; got {wanted!r}{suggestion(wanted, factor.levels)}"
+        f" {listed(factor.levels) or 'no labels'}; got {wanted!r}"
+        + suggestion(wanted, factor.levels)
     )
 
 

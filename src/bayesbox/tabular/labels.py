@@ -54,8 +54,12 @@ def to_factor(
     return Factor(np.fromiter(map(code_of.__getitem__, stored), np.int64), tuple(levels))
 
 
-def _sort_key(label: Hashable) -> tuple[bool, Any]:
-    return (False, label) if isinstance(label, Real | Decimal) else (True, str(label))
+def _sort_key(label: Hashable) -> tuple[Any, ...]:
+    return (
+        (False, label)
+        if isinstance(label, Real | Decimal)
+        else (True, str(label).casefold(), str(label))
+    )
 
 
 def spellings(levels: Sequence[Any]) -> list[list[Any]]:
@@ -70,6 +74,4 @@ def note_lookalikes(column: str, factor: Factor) -> tuple[str, ...]:
     alike = [level for same in spellings(factor.levels) if len(same) > 1 for level in same]
     if not alike:
         return ()
-    return (
-        f"Labels of {column!r} that differ only in case or spacing are kept apart: {listed(alike)}.",
-    )
+    return (f"Labels of {column!r} alike but for case or spaces are kept apart: {listed(alike)}.",)

@@ -29,7 +29,9 @@ def find_separator(lines: Sequence[str]) -> str:
     if declared := re.match(r'"?sep=(.)', lines[0], re.IGNORECASE):
         return declared[1]
     lines = [line for line in lines if line.strip()]
-    if "," not in lines[0] and all(re.fullmatch(r"-?\d+(,\d+)?\s*", line) for line in lines[1:]):
+    # One column with decimal commas would look like two, but for the lone name above it.
+    words = [line for line in lines if not re.fullmatch(r"-?\d+(,\d+)?\s*", line)]
+    if words and lines[: len(words)] == words and "," not in words[-1] and lines != words:
         return ";"
 
     def agreement(separator: str) -> int:
@@ -42,10 +44,14 @@ def find_separator(lines: Sequence[str]) -> str:
     return max("\t;|,", key=agreement)
 
 
-def find_header(rows: Sequence[Row]) -> int:
-    """The index of the row that names the most columns, above all those that hold numbers."""
+def find_headers(rows: Sequence[Row]) -> list[int]:
+    """The indices of the rows that could be the header, the likeliest first.
+
+    Such a row names the most columns, above all those that hold numbers. In a narrow table, a
+    title can do so too.
+    """
     filled = [row for row in rows if any(row)]
-    body = filled[len(filled) // 2 :][:50]
+    body = filled[min(len(filled) // 2, MOST_TITLE_ROWS) :][:50]
     used, numeric = _columns_where(body, bool), _columns_where(body, is_number)
 
     def score(row: Row) -> tuple[int, int]:
@@ -58,13 +64,14 @@ def find_header(rows: Sequence[Row]) -> int:
 
     scores = [score(row) for row in rows[:MOST_TITLE_ROWS]]
     best = max(scores)
-    header = next(i for i, row in enumerate(rows) if any(row) and scores[i] == best) if used else 0
-    # Details above a narrow table fill its columns too, but an empty row sets them apart.
-    for i in range(header + 2, min(header + 20, len(scores) - 1)):
-        set_apart = not any(rows[i - 1]) and list(rows[i]) != list(rows[header])
-        if set_apart and scores[i] == best and 0 < best[1] == len(numeric) and len(used) > 1:
-            return i
-    return header
+    first = scores.index(best)
+    if not 0 < len(numeric) == best[1]:
+        return [first]
+    rivals = [
+        i for i in range(first, len(scores))[:20] if scores[i] == best and rows[i] != rows[first]
+    ]
+    set_apart = [i for i in rivals if not any(rows[i - 1])]
+    return [*set_apart[:1], first, *rivals]
 
 
 def find_units(body: Sequence[Row]) -> int | None:

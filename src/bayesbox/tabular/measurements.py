@@ -94,7 +94,7 @@ def _check_identities(
         raise InputError(
             f"pair_by must name each pair once in each group, but {rows.labels[identity]}"
             f" {listed(case[identity])} has {case[f'n{side}'][0]:.0f} rows in group"
-            f" {levels[side]!r}{within}. Remove or average the duplicates, or separate them with by="
+            f" {levels[side]!r}{within}. Remove or average the duplicates, or use by="
         )
     return float(totals["unknown"].sum())
 

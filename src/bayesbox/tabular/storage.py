@@ -5,6 +5,7 @@ import shutil
 import tempfile
 import weakref
 from dataclasses import dataclass
+from io import BufferedIOBase
 from pathlib import Path
 from typing import IO, Any
 
@@ -28,7 +29,7 @@ def scratch_file(name: str) -> Stored:
     return file
 
 
-def copy_of(stream: IO[Any], name: str) -> Stored:
+def copy_of(stream: IO[Any] | BufferedIOBase, name: str) -> Stored:
     """A scratch copy of a stream's bytes, or of its text in UTF-8."""
     copy = scratch_file(name)
     is_text = isinstance(stream.read(0), str)

@@ -6,7 +6,7 @@ centre proves too far from any group, they are measured again from each group's 
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations_with_replacement
 
@@ -155,10 +155,10 @@ def _measure(
     keys: Sequence[str],
     values: Sequence[str],
     rulers: Sequence[Ruler],
-    extra_maxima: dict[str, nw.Expr],
+    extra_maxima: Mapping[str, nw.Expr],
     forbidden: Sequence[BadCell],
 ) -> Fetched:
-    maxima = _extremes(values) | extra_maxima
+    maxima = {**_extremes(values), **extra_maxima}
     terms = {}
     for i, (v, (centre, unit)) in enumerate(zip(values, rulers, strict=True)):
         maxima |= {f"centre_{v}": centre, f"unit_{v}": unit}

@@ -19,7 +19,7 @@ from bayesbox.tabular.files import FileTable
 from bayesbox.tabular.notation import PADDING, decimal_marks, is_ambiguous
 from bayesbox.tabular.progress import progress
 from bayesbox.tabular.storage import Stored, scratch_file, undecodable
-from bayesbox.tabular.table import BadCell, Rows, T
+from bayesbox.tabular.table import BadCell, Rows, T, loosely
 from bayesbox.tabular.wording import counted
 
 SAMPLE_BYTES = 1 << 16
@@ -37,11 +37,11 @@ class TextTable(FileTable):
         separator: str | None = None,
     ) -> None:
         super().__init__(file.name, decimal, notes)
-        self._file, self._is_regular = file, False
+        self._file, self._opening_notes = file, tuple(notes)
         with self._open() as stream:
             lines = [*islice(stream, (header_row or 1) - 1), *islice(stream, 30)]
             lines += stream.readlines(SAMPLE_BYTES)
-            is_whole = not stream.read(1)
+            self._is_whole = not stream.read(1)
         if not "".join(lines).strip(PADDING + ",;"):
             raise InputError(f"{self.name} is empty")
         start = (header_row or 1) - 1 if (header_row or 1) < len(lines) else 0
@@ -49,18 +49,32 @@ class TextTable(FileTable):
         rows = [_trimmed(row) for _, row in islice(self._records(), len(lines))]
         declared = "".join(rows[0][:1]).lower().startswith("sep=")
         rows[0] = [] if declared else rows[0]
-        self._header_row = header_row or layout.find_header(rows) + 1
-        if self._header_row > len(rows) or not any(rows[self._header_row - 1]):
-            raise InputError(f"{self.name} has no column names in row {self._header_row}")
-        self.columns = tuple(rows[self._header_row - 1])
-        if titles := sum(map(any, rows[: self._header_row - 1])):
-            self._notes += (f"Skipped {counted(titles, 'row')} above the header of {self.name}.",)
-        self._sample = [row for row in rows[self._header_row :] if any(row)]
-        self._refuse_other_rows(is_whole)
+        self._first_rows = rows
+        self._headers = [header_row - 1] if header_row else layout.find_headers(rows)
         # DuckDB takes the first line end for the file's, and would skip too much of a mixture.
-        ends = {line[len(line.rstrip("\r\n")) :] for line in lines[: self._header_row + 10]}
-        if len(ends - {""}) > 1:
-            self._regularise()
+        ends = {line[len(line.rstrip("\r\n")) :] for line in lines[: max(self._headers) + 10]}
+        self._has_mixed_ends = len(ends - {""}) > 1
+        self._use_header(self._headers[0])
+
+    def _use_header(self, index: int) -> None:
+        rows = self._first_rows
+        if index >= len(rows) or not any(rows[index]):
+            raise InputError(f"{self.name} has no column names in row {index + 1}")
+        self._header_row, self.columns = index + 1, tuple(rows[index])
+        self._sample = [row for row in rows[index + 1 :] if any(row)]
+        self._copy: Stored | None = None
+        self._notes = self._opening_notes
+        if titles := sum(map(any, rows[:index])):
+            self._notes += (f"Skipped {counted(titles, 'row')} above the header of {self.name}.",)
+
+    def position(self, name: object) -> int:
+        """Where several rows could be the header, the first name asked for decides."""
+        for index in self._headers if len(self._headers) > 1 else ():
+            if loosely(name) in map(loosely, self._first_rows[index]):
+                self._use_header(index)
+                self._headers = [index]
+                break
+        return super().position(name)
 
     @contextmanager
     def _open(self) -> Iterator[TextIO]:
@@ -87,20 +101,22 @@ class TextTable(FileTable):
                     " the whole cell in quotes, and double any quote inside it"
                 ) from None
 
-    def _refuse_other_rows(self, is_whole: bool) -> None:
+    def _refuse_other_rows(self) -> None:
         """Units and totals would pass for data in some analyses, so look for them in all."""
-        body = self._sample if is_whole else self._sample + self._last_rows()
+        body = self._sample if self._is_whole else self._sample + self._last_rows()
+        row: layout.Row
         if (column := layout.find_units(body)) is not None:
             row, kind = body[0], "units"
-        elif found := layout.find_totals(body, is_whole):
+        elif found := layout.find_totals(body, self._is_whole):
             (row, column), kind = found, "totals"
         else:
             return
+        way_out = ", or give header_row (--header-row) if it holds the names" * (kind == "units")
         self._refuse_cell(
             self._find_row(dict(enumerate(row))),
             column,
             row[column],
-            f"this looks like a row of {kind}, not of data; delete the row",
+            f"this looks like a row of {kind}, not of data; delete it{way_out}",
         )
 
     def _last_rows(self) -> list[list[str]]:
@@ -142,7 +158,7 @@ class TextTable(FileTable):
     def _scan(self, connection: DuckDBPyConnection) -> DuckDBPyRelation:
         names = [f"c{i}" for i in range(len(self.columns))]
         rows = connection.read_csv(
-            glob.escape(str(self._file.path)),
+            glob.escape(str((self._copy or self._file).path)),
             columns=dict.fromkeys(names, "VARCHAR"),
             skiprows=self._header_row,
             header=False,
@@ -162,10 +178,15 @@ class TextTable(FileTable):
     def _run(
         self, numbers: Mapping[str, str], labels: Mapping[str, str], work: Callable[[Rows], T]
     ) -> T:
+        for name in [*numbers.values(), *labels.values()]:
+            self.position(name)
+        self._refuse_other_rows()
+        if self._has_mixed_ends and not self._copy:
+            self._regularise()
         try:
             return super()._run(numbers, labels, work)
         except (duckdb.InvalidInputException, duckdb.IOException, UnicodeDecodeError) as error:
-            if self._is_regular:
+            if self._copy:
                 raise InputError(f"cannot read {self.name}: {error}") from None
         # DuckDB's lenient mode would lose surplus cells without a word, so it stays strict.
         self._regularise()
@@ -193,7 +214,7 @@ class TextTable(FileTable):
                 writer.writerow(row if len(row) == width else (row + [""] * width)[:width])
         if short:
             self._notes += (f"Read the absent last cells of {counted(short, 'row')} as missing.",)
-        self._file, self._is_regular = copy, True
+        self._copy = copy
 
 
 def _trimmed(row: Sequence[str]) -> list[str]:
