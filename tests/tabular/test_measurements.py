@@ -1,5 +1,6 @@
 """Moments from every engine, against exact rational arithmetic."""
 
+import io
 import statistics
 from fractions import Fraction
 
@@ -11,6 +12,7 @@ from hypothesis import strategies as st
 
 from bayesbox.analyses.frames import correlation_summaries, t_summaries
 from bayesbox.errors import InputError
+from bayesbox.tabular import read_table
 from tests.tabular.engines import ENGINES, every_engine
 
 NAN = float("nan")
@@ -113,7 +115,28 @@ def test_any_name_is_only_a_name(frame, name):
     assert_moments(moments, [1, 2, 6])
 
 
+@pytest.mark.parametrize("noise", [1, 1e-3, 1e-6, 0])
+@pytest.mark.parametrize("engine", ["pandas", "polars", "file"])
+def test_nearly_perfect_correlations_keep_their_digits(engine, noise):
+    rng = np.random.default_rng(3)
+    x = rng.integers(1000, size=60) / 256 + np.repeat([1e6, 0], 30)
+    y = np.repeat([3, -0.5], 30) * x + noise * rng.normal(size=60)
+    # A file's stray spaces make two of the engine's groups into one.
+    columns = {"x": x, "y": y, "g": ["a"] * 30 + ["b", "b " if engine == "file" else "b"] * 15}
+    as_file = lambda c: read_table(io.StringIO(pl.DataFrame(c).write_csv()))  # noqa: E731
+    both, _ = correlation_summaries("x", "y", data=ENGINES.get(engine, as_file)(columns), by="g")
+    for i, rows in enumerate([slice(30), slice(30, 60)]):
+        u, v = (np.array([Fraction(value) for value in column[rows]]) for column in (x, y))
+        u, v = u - u.mean(), v - v.mean()
+        unexplained = 1 - (u @ v) ** 2 / (u @ u) / (v @ v)
+        gap = float(unexplained) / (1 + float(1 - unexplained) ** 0.5)
+        assert both.gap[i] == pytest.approx(gap, rel=1e-9, abs=1e-29)
+
+
 def test_rounding_error_is_not_spread():
+    single = np.float32([1, 20, 300, 4000])
+    data = {"x": single + np.float32(0.1), "y": single}
+    assert not t_summaries("x", "y", data=data, paired=True)[0].has_spread
     x = np.array([1.0, 20.0, 300.0, 4000.0])
     data = {"x": x + 0.1, "y": x, "same": [0.1 + 0.2, 0.3, 0.3, 0.3], "close": 1e9 + x * 1e-6}
     assert not t_summaries("x", "y", data=data, paired=True)[0].has_spread

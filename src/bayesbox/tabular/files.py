@@ -68,11 +68,12 @@ class FileTable(Table):
                 for x in numbers
                 if not holds_numbers(kinds[positions[x]])
             }
+            is_single = all(kinds[positions[x]] == nw.Float32 for x in numbers)
             notes = self._notes
             while True:
                 frame = _select(scan, positions, numbers, notations)
                 try:
-                    return work(Rows(self, frame, numbers, labels, notes))
+                    return work(Rows(self, frame, numbers, labels, is_single, notes))
                 except BadCell as bad:
                     x = bad.column
                     if (

@@ -46,12 +46,13 @@ class FrameTable(Table):
                 for value in fetch(frame.select(alias), [alias]).values():
                     _refuse_text(name, value)
                 frame = frame.with_columns(nw.lit(np.nan).alias(alias))
+        is_single = all(schema[alias] == nw.Float32 for alias in numbers)
         floats = [alias for alias in names if alias in numbers or schema[alias].is_float()]
         frame = frame.with_columns(nw.col(alias).cast(nw.Float64) for alias in numbers)
         if not (frame.implementation.is_pandas_like() or frame.implementation.is_dask()):
             frame = frame.with_columns(nw.col(alias).fill_nan(None) for alias in floats)
         try:
-            return work(Rows(self, frame, numbers, labels))
+            return work(Rows(self, frame, numbers, labels, is_single))
         except BadCell as bad:
             _refuse_cell(frame, bad, names[bad.column])
 
@@ -86,11 +87,12 @@ def _from_mapping(columns: Mapping[Any, Any]) -> Any:
 
 
 def _pandas_numbers(name: str, column: Any) -> Any:
-    """Doubles from any of pandas' types, columns of Python objects included."""
+    """Plain floats from any of pandas' types, columns of Python objects included."""
     if column.dtype.kind not in "biuf":
         column = column.astype(object).where(column.notna(), None)
         _refuse_text(name, column)
-    return column.to_numpy(dtype=np.float64, na_value=np.nan)
+    is_single = column.dtype.kind == "f" and column.dtype.itemsize == 4
+    return column.to_numpy(dtype=np.float32 if is_single else np.float64, na_value=np.nan)
 
 
 def _refuse_text(name: str, values: Any) -> None:

@@ -12,7 +12,8 @@ from bayesbox.errors import InputError
 from bayesbox.tabular.engine import Frame, aggregate, complete, fetch, indicator, infinities, tally
 from bayesbox.tabular.grouping import Groups
 from bayesbox.tabular.moments import Source
-from bayesbox.tabular.sums import Ruler, Scatter, first_rulers, scatter
+from bayesbox.tabular.scatter import Scatter
+from bayesbox.tabular.sums import Ruler, first_rulers, scatter
 from bayesbox.tabular.table import BadCell, Rows
 from bayesbox.tabular.wording import counted, listed
 
@@ -70,7 +71,7 @@ def of_matched_pairs(rows: Rows, levels: Levels) -> tuple[Scatter, Source]:
         replace(rows, notes=tuple(groups.notes)),
         pairs.filter(complete([identity])),
         by,
-        rulers=[(nw.lit(0.0), unit)],
+        rulers=[(0.0, unit)],
     )
     names = tuple(f"{rows.numbers['x0']} in {level}" for level in groups.levels)
     return found, replace(source, names=names, levels=groups.levels)
@@ -119,4 +120,7 @@ def _differences(
 
 
 def _pool(found: Scatter, groups: Groups, names: Sequence[str]) -> tuple[Scatter, Source]:
+    if groups.rows.is_single_precision:
+        # Spread is judged against the rounding of the stored type.
+        found = replace(found, magnitude=found.magnitude * 2.0**29)
     return found.pooled(groups.cells(), groups.shape), groups.source(names)

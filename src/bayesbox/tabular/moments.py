@@ -43,11 +43,15 @@ class Moments:
 
 @dataclass(frozen=True)
 class Comoments:
-    """Complete pairs. Their correlation `r` is NaN where either side has no spread."""
+    """Complete pairs. Their correlation `r` is NaN where either side has no spread.
+
+    `gap` is 1 − |r|, which keeps its digits where r is too near ±1 to show them.
+    """
 
     x: Moments
     y: Moments
     r: Array
+    gap: Array
 
 
 @dataclass(frozen=True)

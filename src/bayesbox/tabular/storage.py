@@ -1,7 +1,6 @@
 """Files on disk for DuckDB to scan: the user's own, or a private copy where one is needed."""
 
 import os
-import shutil
 import tempfile
 import weakref
 from dataclasses import dataclass
@@ -32,13 +31,9 @@ def scratch_file(name: str) -> Stored:
 def copy_of(stream: IO[Any] | BufferedIOBase, name: str) -> Stored:
     """A scratch copy of a stream's bytes, or of its text in UTF-8."""
     copy = scratch_file(name)
-    is_text = isinstance(stream.read(0), str)
-    with (
-        copy.path.open("w", encoding="utf-8", newline="")
-        if is_text
-        else copy.path.open("wb") as out
-    ):
-        shutil.copyfileobj(stream, out)
+    with copy.path.open("wb") as out:
+        while block := stream.read(1 << 20):
+            out.write(block.encode() if isinstance(block, str) else block)
     return copy
 
 

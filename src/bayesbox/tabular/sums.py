@@ -7,16 +7,17 @@ centre proves too far from any group, they are measured again from each group's 
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from fractions import Fraction
 from itertools import combinations_with_replacement
+from typing import TypeVar
 
 import narwhals as nw
 import numpy as np
+from numpy.typing import NDArray
 
 from bayesbox.checks import Array
 from bayesbox.tabular.engine import Fetched, Frame, aggregate, complete, indicator, tally
-from bayesbox.tabular.labels import Codes
-from bayesbox.tabular.moments import Comoments, Moments
+from bayesbox.tabular.scatter import TINY, Scatter, outer, residual_of
 from bayesbox.tabular.table import BadCell
 
 FIRST_ROWS = 1000
@@ -24,73 +25,10 @@ FIRST_ROWS = 1000
 MOST_CANCELLATION = 1e4
 """A sum of squares may lose four of its sixteen digits before it is taken again."""
 
-SPLITTER = 1.5 * 2.0**32
-"""Adding and subtracting this rounds a number near 1 to a multiple of 2⁻²⁰."""
-
-Ruler = tuple[nw.Expr, nw.Expr]
+Ruler = tuple[float, float]
 """The centre from which a column is measured, and the unit."""
 
-
-@dataclass(frozen=True)
-class Scatter:
-    """The moments of one or two columns. Groups lie along the last axis.
-
-    `products[i, j]` sums the products of deviations from the means, each in its `unit`, which
-    keeps the squares of very large and very small values within range.
-    """
-
-    n: Array
-    magnitude: Array
-    centre: Array
-    offset: Array
-    unit: Array
-    products: Array
-
-    def pooled(self, cells: Codes, shape: tuple[int, ...]) -> "Scatter":
-        """Merge the groups that share a cell, and leave out those whose cell is −1."""
-        kept, size = (cells >= 0) & (self.n > 0), math.prod(shape)
-        cells = cells[kept]
-        n, magnitude, centre, offset, unit, products = (v[..., kept] for v in vars(self).values())
-
-        def reduced(ufunc: np.ufunc, values: Array, start: float) -> Array:
-            result = np.full((*values.shape[:-1], size), start)
-            ufunc.at(result.T, cells, values.T)
-            return result
-
-        total = reduced(np.add, n, 0.0)
-        new_centre = np.where(total > 0, reduced(np.maximum, centre, -np.inf), 0)
-        means = (centre - new_centre[:, cells]) + offset
-        new_offset = reduced(np.add, means * (n / total[cells]), 0.0)
-        gaps = means - new_offset[:, cells]
-        new_unit = reduced(np.maximum, np.maximum(unit, abs(gaps)), np.finfo(float).tiny)
-        ratio, gaps = unit / new_unit[:, cells], gaps / new_unit[:, cells]
-        products = reduced(np.add, products * _outer(ratio) + n * _outer(gaps), 0.0)
-        parts = (
-            total,
-            reduced(np.maximum, magnitude, 0.0),
-            new_centre,
-            new_offset,
-            new_unit,
-            products,
-        )
-        return Scatter(*(part.reshape(part.shape[:-1] + shape) for part in parts))
-
-    def moments(self, i: int = 0) -> Moments:
-        variance = np.maximum(self.products[i, i], 0) / np.maximum(self.n - 1, 1)
-        std = np.where(self.n > 1, self.unit[i] * np.sqrt(variance), 0)
-        return Moments(
-            self.n, self.centre[i, ...], self.offset[i, ...], std, self.magnitude[i, ...]
-        )
-
-    def comoments(self) -> Comoments:
-        x, y = self.moments(0), self.moments(1)
-        return Comoments(x, y, np.where(x.has_spread & y.has_spread, self.correlation(), np.nan))
-
-    def correlation(self) -> Array:
-        (xx, xy), (_, yy) = self.products
-        with np.errstate(all="ignore"):
-            r: Array = np.clip(xy / np.sqrt(xx) / np.sqrt(yy), -1, 1)
-        return r
+Values = TypeVar("Values", Array, nw.Expr)
 
 
 def scatter(
@@ -106,17 +44,31 @@ def scatter(
 
     `magnitude` is the size of the terms that a column is the difference of, if it is one.
     """
-    masked = {f"v{i}": nw.when(complete(columns)).then(nw.col(x)) for i, x in enumerate(columns)}
-    values = list(masked)
-    frame = frame.with_columns(**masked)
-    extra = {} if magnitude is None else {"magnitude": nw.when(complete(values)).then(magnitude)}
+    values = [f"v{i}" for i in range(len(columns))]
+    masked = (nw.when(complete(columns)).then(nw.col(x)) for x in columns)
+    terms = masked if len(columns) > 1 else map(nw.col, columns)
+    frame = frame.with_columns(term.alias(v) for term, v in zip(terms, values, strict=True))
+    maxima = _extremes(values)
+    if magnitude is not None:
+        maxima["magnitude"] = nw.when(complete(values)).then(magnitude)
+
     rulers = rulers or first_rulers(frame, values)
-    totals = _measure(frame, keys, values, rulers, extra, forbidden)
-    result, is_accurate = _from_sums(totals, len(values))
-    if not is_accurate:
-        frame, rulers = _with_own_rulers(frame, keys, values)
-        totals = _measure(frame, keys, values, rulers, extra, ())
-        result, _ = _from_sums(totals, len(values))
+    shared = [(_double(centre), _double(unit)) for centre, unit in rulers]
+    totals = _measure(frame, keys, shared, maxima, forbidden)
+    centres, units = np.transpose(rulers)[..., None]
+    result, unsound = _from_sums(totals, centres, units)
+    if not unsound.any():
+        return result, totals
+
+    join_keys = list(keys) or ["everything"]
+    ranges = aggregate(frame, join_keys, sums={}, maxima=_extremes(values))
+    frame = frame.with_columns(everything=nw.lit(0)).join(ranges, on=join_keys, how="left")
+    own = [_own_ruler(nw.col(f"high_{v}"), nw.col(f"low_{v}")) for v in values]
+    totals = _measure(frame, keys, own, maxima, (), exact_products=len(values) == 2)
+    result, unsound = _from_sums(totals, *_own_ruler(*_ranges(totals, len(values))))
+    if len(values) == 2:
+        for group in np.flatnonzero(unsound).tolist():
+            result.residual[group] = _exact_residual(totals, group)
     return result, totals
 
 
@@ -133,80 +85,94 @@ def first_rulers(frame: Frame, values: Sequence[str]) -> list[Ruler]:
         unit = math.ldexp(1, max(min(math.frexp(reach)[1], 1023), -1000))
         # Rounded, so that the centre does not depend on the engine's last digit.
         centre = centre - math.remainder(centre, unit / 1024) if np.isfinite(centre) else 0
-        rulers.append((_double(centre), _double(unit)))
+        rulers.append((centre, unit))
     return rulers
 
 
-def _with_own_rulers(
-    frame: Frame, keys: Sequence[str], values: Sequence[str]
-) -> tuple[Frame, list[Ruler]]:
-    """Give each row the middle and the half-width of its own group's range."""
-    keys = list(keys) or ["everything"]
-    ranges = aggregate(frame, keys, sums={}, maxima=_extremes(values))
-    rulers = []
-    for v in values:
-        high, low = nw.col(f"high_{v}") / 2, nw.col(f"low_{v}") / -2
-        rulers.append((high + low, nw.when(high > low).then(high - low).otherwise(1.0)))
-    return frame.with_columns(everything=nw.lit(0)).join(ranges, on=keys, how="left"), rulers
+def _own_ruler(high: Values, negated_low: Values) -> tuple[Values, Values]:
+    """The middle and the half-width of a range, to the same digits in NumPy as in an engine."""
+    return high / 2 - negated_low / 2, high / 2 + negated_low / 2 + TINY
 
 
 def _measure(
     frame: Frame,
     keys: Sequence[str],
-    values: Sequence[str],
-    rulers: Sequence[Ruler],
-    extra_maxima: Mapping[str, nw.Expr],
+    rulers: Sequence[tuple[nw.Expr, nw.Expr]],
+    maxima: Mapping[str, nw.Expr],
     forbidden: Sequence[BadCell],
+    exact_products: bool = False,
 ) -> Fetched:
-    maxima = {**_extremes(values), **extra_maxima}
-    terms = {}
-    for i, (v, (centre, unit)) in enumerate(zip(values, rulers, strict=True)):
-        maxima |= {f"centre_{v}": centre, f"unit_{v}": unit}
-        terms[f"z{i}"] = (nw.col(v) - centre) / unit
-    pairs = combinations_with_replacement(range(len(values)), 2)
-    products = {f"z{i}{j}": nw.col(f"z{i}") * nw.col(f"z{j}") for i, j in pairs}
-    sums = {"n": indicator(complete(values))}
-    for name in [*terms, *products]:
-        # The coarse parts add up exactly, and the rounding among the fine parts is too small to
-        # show. So the digits do not depend on how the engine shares out the rows.
-        coarse = (nw.col(name) + _double(SPLITTER)) - _double(SPLITTER)
-        sums |= {f"coarse_{name}": coarse, f"fine_{name}": nw.col(name) - coarse}
+    """Sum the rescaled values z and their products, each as a coarse and a fine part.
+
+    The coarse parts add up exactly, and the rounding among the fine parts is too small to show.
+    So the digits do not depend on how the engine shares out the rows.
+    """
+    # Adding and subtracting this rounds to a multiple of 2⁻²⁰, which leaves room for outliers, or
+    # of 2⁻²⁶, the finest whose products are exact.
+    splitter = _double(1.5 * 2.0 ** (26 if exact_products else 32))
+
+    def coarse(value: nw.Expr) -> nw.Expr:
+        return (value + splitter) - splitter
+
+    terms = {f"z{i}": (nw.col(f"v{i}") - centre) / unit for i, (centre, unit) in enumerate(rulers)}
+    sums = {"n": indicator(complete(["v0"]))}
+    for name in terms:
+        z = nw.col(name)
+        sums |= {f"coarse_{name}": coarse(z), f"fine_{name}": z - coarse(z)}
+    for i, j in combinations_with_replacement(range(len(rulers)), 2):
+        x, y = nw.col(f"z{i}"), nw.col(f"z{j}")
+        a, b = (coarse(x), coarse(y)) if exact_products else (x, y)
+        fine = a * b - coarse(a * b)
+        if exact_products:
+            fine = fine + (a * (y - b) + (x - a) * y)
+        sums |= {f"coarse_z{i}{j}": coarse(a * b), f"fine_z{i}{j}": fine}
     with np.errstate(all="ignore"):
-        frame = frame.with_columns(**terms).with_columns(**products)
+        frame = frame.with_columns(**terms)
         return tally(frame, keys, sums=sums, maxima=maxima, forbidden=forbidden)
 
 
 @np.errstate(all="ignore")
-def _from_sums(totals: Fetched, width: int) -> tuple[Scatter, bool]:
-    """The moments, and whether the rulers were good enough for every group."""
+def _from_sums(totals: Fetched, centre: Array, unit: Array) -> tuple[Scatter, NDArray[np.bool_]]:
+    """The moments, and the groups in which too much has cancelled."""
 
     def total(*indices: int) -> Array:
         name = "z" + "".join(map(str, sorted(indices)))
         return np.asarray(totals[f"coarse_{name}"] + totals[f"fine_{name}"])
 
-    n, columns = totals["n"], range(width)
-    high, negated_low, centre, unit = (
-        np.array([totals[f"{part}_v{i}"] for i in columns])
-        for part in ("high", "low", "centre", "unit")
-    )
+    n, columns = totals["n"], range(len(centre))
+    high, negated_low = _ranges(totals, len(centre))
     varies = high > -negated_low
     means = np.array([total(i) for i in columns]) / n
     squares = np.array([[total(i, j) for j in columns] for i in columns])
+    products = np.where(varies & varies[:, None], squares - n * outer(means), 0)
     result = Scatter(
         n,
         np.fmax(np.fmax(high, negated_low), totals.get("magnitude", 0)),
         np.where(varies, centre, high),
         np.where(varies, means * unit, 0),
         np.where(varies, unit, 0),
-        np.where(varies & varies[:, None], squares - n * _outer(means), 0),
+        products,
+        np.where(n > 2, residual_of(products), 0),
     )
-    before, after = np.diagonal(squares).T, np.diagonal(result.products).T
-    allowed = np.full(n.shape, MOST_CANCELLATION)
-    if width == 2:
+    before, after = np.diagonal(squares).T, np.diagonal(products).T
+    if len(columns) == 2:
         # A correlation's evidence rests on 1 − r², which is one more cancellation.
-        allowed = np.fmax(allowed * (1 - result.correlation() ** 2), 10)
-    is_sound = (before < allowed * after) & (before > 1e-200) & (before < 1e200)
-    return result, bool(np.all(is_sound | ~varies))
+        after = np.where(varies.all(axis=0) & (n > 2), after * result.residual / after[1], after)
+    is_sound = (before < MOST_CANCELLATION * after) & (before > 1e-200) & (before < 1e200)
+    return result, np.any(varies & ~is_sound, axis=0)
+
+
+def _exact_residual(totals: Fetched, group: int) -> float:
+    """One group's residual, from the unrounded totals of exact products."""
+    x, y, xx, xy, yy = (
+        Fraction(totals[f"coarse_{name}"][group]) + Fraction(totals[f"fine_{name}"][group])
+        for name in ("z0", "z1", "z00", "z01", "z11")
+    )
+    n = int(totals["n"][group])
+    xx, xy, yy = xx - x * x / n, xy - x * y / n, yy - y * y / n
+    residual = yy - xy * xy / xx if xx else yy
+    # Below this it is only the rounding of the fine parts, and the fit is perfect.
+    return float(residual) if residual > 1e-23 * n else 0.0
 
 
 def _extremes(values: Sequence[str]) -> dict[str, nw.Expr]:
@@ -214,9 +180,10 @@ def _extremes(values: Sequence[str]) -> dict[str, nw.Expr]:
     return {f"high_{v}": nw.col(v) for v in values} | {f"low_{v}": nw.col(v) * -1 for v in values}
 
 
+def _ranges(totals: Fetched, width: int) -> tuple[Array, Array]:
+    high, low = (np.array([totals[f"{end}_v{i}"] for i in range(width)]) for end in ("high", "low"))
+    return high, low
+
+
 def _double(value: float) -> nw.Expr:
     return nw.lit(float(value), nw.Float64)
-
-
-def _outer(columns: Array) -> Array:
-    return columns * columns[:, None]

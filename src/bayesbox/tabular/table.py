@@ -29,6 +29,7 @@ class Rows:
     frame: "nw.LazyFrame[Any]"
     numbers: Mapping[str, str]
     labels: Mapping[str, str]
+    is_single_precision: bool
     notes: tuple[str, ...] = ()
 
 
