@@ -48,6 +48,11 @@ def test_a_workbooks_numbers_are_never_reinterpreted(tmp_path):
         assert columns.numbers["y"].tolist() == [1.234, 0.35, 1e-30, 7]
 
 
+def test_merged_labels_cover_their_rows(tmp_path):
+    FRAME.sort_values("arm").set_index(["arm", "id"]).to_excel(tmp_path / "a.xlsx")
+    assert summary(tmp_path / "a.xlsx").dropped == 0
+
+
 def test_parquet(tmp_path):
     path = tmp_path / "a[1].parquet"
     FRAME.assign(**{'x"; --': ["1", "2", "three", "4", "5"]}).to_parquet(path)

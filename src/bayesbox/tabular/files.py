@@ -176,6 +176,8 @@ def _select(
             value = notations[alias].sql(f"{column}::VARCHAR")
         elif alias in numbers:
             value = f"{column}::DOUBLE"
+        elif str(scan.types[position]).startswith(("DATE", "TIME")):
+            value = f"{column}::VARCHAR"
         parsed += [f"{value} AS {alias}", f"{column} AS stored_{alias}"]
         is_float = alias in numbers or str(scan.types[position]) in ("FLOAT", "DOUBLE")
         final += [f"nullif({alias}, 'nan') AS {alias}" if is_float else alias, f"stored_{alias}"]

@@ -20,6 +20,9 @@ class FrameTable(Table):
             data = _from_mapping(data)
         elif isinstance(data, nw.DataFrame | nw.LazyFrame):
             data = data.to_native()
+        elif is_pandas_dataframe(data):
+            in_index = [name for name in data.index.names if name and name not in data.columns]
+            data = data.reset_index(in_index) if in_index else data
         if is_pandas_dataframe(data) or is_duckdb_relation(data):
             names = list(data.columns)
         elif isinstance(

@@ -149,7 +149,7 @@ class Groups:
         if self.levels:
             names = [f"{names[0]} in {level}" for level in self.levels]
         dropped = dropped.astype(np.int64).reshape(self._batch)
-        return Source(dropped, self._by, tuple(names), self.levels, tuple(self.notes))
+        return Source(dropped, self._by, tuple(map(str, names)), self.levels, tuple(self.notes))
 
 
 def find_level(argument: str, column: str, wanted: object, factor: Factor) -> int:

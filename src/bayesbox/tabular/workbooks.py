@@ -1,11 +1,13 @@
 """A workbook's sheet as delimited text, so that one set of rules reads both."""
 
 import csv
+from collections.abc import Sequence
 
 from python_calamine import (
     CalamineError,
     CalamineWorkbook,
     CellError,
+    MergedCellsNotSupported,
     SheetTypeEnum,
     SheetVisibleEnum,
 )
@@ -28,8 +30,7 @@ def sheet_as_text(file: Stored, sheet: str | int | None, decimal: str) -> tuple[
             if about.typ == SheetTypeEnum.WorkSheet and about.visible == SheetVisibleEnum.Visible
         ]
         name = _find_sheet(file.name, 1 if sheet is None else sheet, book.sheet_names, shown)
-        cells = book.get_sheet_by_name(name, load_merged_cells=False)
-        rows = cells.to_python(skip_empty_area=False, preserve_errors=True)
+        rows = _rows(book, name)
     except CalamineError as error:
         raise InputError(f"cannot read {file.name} as a workbook: {error}") from None
     text = scratch_file(f"{file.name}, sheet {name!r}" if len(shown) > 1 else file.name)
@@ -39,6 +40,24 @@ def sheet_as_text(file: Stored, sheet: str | int | None, decimal: str) -> tuple[
         )
     chose = sheet is None and len(shown) > 1
     return text, [f"Read the first of the sheets {listed(shown)}."] * chose
+
+
+def _rows(book: CalamineWorkbook, name: str) -> Sequence[Sequence[object]]:
+    """A sheet's cells, where a label merged down a column stands in each row that it covers."""
+    try:
+        sheet = book.get_sheet_by_name(name, load_merged_cells=True)
+        merged = sheet.merged_cell_ranges
+    except MergedCellsNotSupported:
+        sheet, merged = book.get_sheet_by_name(name, load_merged_cells=False), []
+    rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+    for (top, left), (bottom, right) in merged:
+        covered = [row for row in rows[top : bottom + 1] if left == right < len(row)]
+        if covered and isinstance(label := covered[0][left], str):
+            for row in covered[1:]:
+                # An otherwise empty row belongs to a tall header or title.
+                if any(cell != "" for cell in row):
+                    row[left] = label
+    return rows
 
 
 def _find_sheet(book: str, sheet: str | int, names: list[str], shown: list[str]) -> str:
