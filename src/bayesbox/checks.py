@@ -1,7 +1,7 @@
 """Validation at the door. Every check returns a read-only float copy, or raises InputError."""
 
 import difflib
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -16,6 +16,15 @@ TOTAL_TOLERANCE = 1e-6
 
 LARGEST_COUNT = 1e15
 """A double holds every whole number up to here, and sums of a few of them."""
+
+
+class Immutable:
+    """Each attribute can be set once, when the object is built."""
+
+    def __setattr__(self, name: str, value: object) -> None:
+        if name in self.__dict__:
+            raise AttributeError(f"a {type(self).__name__} is immutable; build a new one")
+        super().__setattr__(name, value)
 
 
 def numbers(name: str, value: ArrayLike) -> Array:
@@ -95,6 +104,17 @@ def weights(name: str, value: ArrayLike, *, normalize: bool = False, remedy: str
     else:
         require(abs(total - 1) <= TOTAL_TOLERANCE, f"{name} must sum to 1", total, remedy=remedy)
     return numbers(name, array / total[..., None])
+
+
+def named_weights(
+    name: str, by_key: Mapping[Any, ArrayLike], *, normalize: bool = False, remedy: str = ""
+) -> Array:
+    """As `weights`, from a dict whose values broadcast to a batch."""
+    given = {f"{name}[{key!r}]": value for key, value in by_key.items()}
+    arrays = {label: non_negative(label, value) for label, value in given.items()}
+    batch_shape(**{label: array.shape for label, array in arrays.items()})
+    stacked = np.stack(np.broadcast_arrays(*arrays.values()), axis=-1)
+    return weights(name, stacked, normalize=normalize, remedy=remedy)
 
 
 def ordered(lower: Array, upper: Array) -> None:

@@ -3,16 +3,19 @@
 import math
 import os
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from typing import Any, Self, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
+from bayesbox.checks import Array
 from bayesbox.errors import InputError
 
 T = TypeVar("T")
+B = TypeVar("B", bound="Batched")
 Rows = slice | NDArray[np.intp]
 
 _worker = threading.local()
@@ -36,14 +39,49 @@ class Batched:
         return self.map(lambda array: array[rows])
 
 
+@dataclass(frozen=True)
+class Vectors(Batched):
+    """One vector for each problem. Only the row numbers are broadcast and cut into blocks."""
+
+    rows: NDArray[np.intp]
+    # In a list, where `map` does not look.
+    tables: list[Array]
+
+    @classmethod
+    def along_last_axis(cls, array: Array) -> Self:
+        table = array.reshape(-1, array.shape[-1])
+        return cls(np.arange(len(table)).reshape(array.shape[:-1]), [table])
+
+    @property
+    def length(self) -> int:
+        return int(self.tables[0].shape[1])
+
+    @property
+    def array(self) -> Array:
+        """The vectors along the last axis."""
+        return self.tables[0][self.rows if self.rows.ndim else int(self.rows)]
+
+    def at(self, position: ArrayLike) -> Array:
+        picked: Array = self.tables[0][self.rows, np.asarray(position)]
+        return picked
+
+
+def concatenate(records: Sequence[B]) -> B:
+    """Join flat records whose fields are all arrays."""
+    if len(records) == 1:
+        return records[0]
+    fields = zip(*(record.__dict__.values() for record in records), strict=True)
+    return type(records[0])(*map(np.concatenate, fields))
+
+
 def map_arrays(value: T, change: Callable[[Any], Any]) -> T:
     changed: Any = value
     if isinstance(value, np.ndarray):
         changed = change(value) if value.ndim else value
     elif isinstance(value, Batched):
         changed = value.map(change)
-    elif type(value) is tuple:
-        changed = tuple([map_arrays(item, change) for item in value])
+    elif isinstance(value, tuple):
+        changed = tuple.__new__(type(value), [map_arrays(item, change) for item in value])
     result: T = changed
     return result
 
@@ -80,21 +118,37 @@ def in_blocks(
     """Call `solve` on flat blocks of the broadcast inputs, and assemble its arrays.
 
     Each block's arrays have shape (rows,), or () if shared. NumPy's warnings are off inside.
+    The arrays that `solve` returns may have further axes after the first.
     """
+    return in_sized_blocks(
+        lambda _, *block: solve(*block), *inputs, block_size=block_size, shape=shape
+    )
+
+
+def in_sized_blocks(
+    solve: Callable[..., tuple[Any, ...]],
+    *inputs: object,
+    block_size: int,
+    shape: tuple[int, ...] | None = None,
+) -> tuple[NDArray[Any], ...]:
+    """As `in_blocks`, with the number of problems in the block as the first argument."""
     shape = shape_of(*inputs) if shape is None else shape
     size = math.prod(shape)
 
     def solve_block(start: int) -> tuple[Any, ...]:
+        block = flat_rows(inputs, shape, slice(start, start + block_size)) if shape else inputs
         with np.errstate(all="ignore"):
-            return solve(*flat_rows(inputs, shape, slice(start, start + block_size)))
+            return solve(min(block_size, size - start), *block)
 
     outputs: list[NDArray[Any]] = []
     starts = range(0, max(size, 1), block_size)
     for start, block in zip(starts, _on_threads(solve_block, starts), strict=True):
-        outputs = outputs or [np.empty(size, np.asarray(part).dtype) for part in block]
+        outputs = outputs or [
+            np.empty((size, *part.shape[1:]), part.dtype) for part in map(np.asarray, block)
+        ]
         for output, part in zip(outputs, block, strict=True):
             output[start : start + block_size] = part
-    return tuple([output.reshape(shape) for output in outputs])
+    return tuple([output.reshape(shape + output.shape[1:]) for output in outputs])
 
 
 def thread_count() -> int:

@@ -1,17 +1,20 @@
 """What the integrator needs to know about a function of θ."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from bayesbox.checks import Array
+from bayesbox.errors import InputError
 from bayesbox.numerics.batch import Batched
 
 EPSILON = float(np.finfo(float).eps)
+
+LARGE_LOG = 2000.0
+"""A log measured from a reference is good to about 1e-12 up to here; then the reference moves."""
 
 
 @dataclass(frozen=True)
@@ -24,7 +27,7 @@ class Points:
     anchor: Array | float
     offset: Array
 
-    @cached_property
+    @property
     def value(self) -> Array:
         return self.anchor + self.offset
 
@@ -55,6 +58,11 @@ class Kernel(Batched, ABC):
     A plain kernel supplies `log_shape` and `landmarks`, and ignores the reference.
     """
 
+    @property
+    def rounds_theta(self) -> bool:
+        """Whether it sees only the rounded sum of anchor and offset, as a user's function does."""
+        return False
+
     @abstractmethod
     def log_shape(self, theta: Points, reference: Array) -> Array:
         """The log at θ, less a constant that may depend on the reference but not on θ."""
@@ -62,6 +70,17 @@ class Kernel(Batched, ABC):
     @abstractmethod
     def landmarks(self) -> Sequence[Landmark]:
         """Its peaks and kinks. Between them it must be smooth and monotone, or nearly so."""
+
+    def surveyed(self, lower: Array, upper: Array) -> "Kernel":
+        """This kernel, once it has searched the range for any landmarks that it does not know."""
+        return self
+
+    def log_at_labels(self, labels: Sequence[Hashable]) -> Array:
+        """The log at named hypotheses, with shape (labels, problems)."""
+        raise InputError(
+            f"this likelihood needs numeric hypotheses, but the prior names {labels[0]!r};"
+            " use likelihoods.Table, or a Discrete prior"
+        )
 
     def level_change(self, new: Array, old: Array) -> Array | float:
         """log_shape(θ, old) − log_shape(θ, new), which is the same for every θ."""

@@ -1,0 +1,131 @@
+"""Priors stated on the log or log-odds scale of θ."""
+
+from abc import abstractmethod
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar
+
+import numpy as np
+from scipy import special
+
+from bayesbox.checks import Array
+from bayesbox.display.calls import call_text
+from bayesbox.distributions.base import Distribution
+from bayesbox.distributions.from_scipy import as_distribution
+from bayesbox.errors import InputError
+from bayesbox.numerics.batch import Vectors
+from bayesbox.numerics.families import ZERO
+from bayesbox.numerics.kernel import EPSILON, Curve, Kernel, Landmark, Points, points_at
+from bayesbox.numerics.parts import Parts, Piece
+
+
+@dataclass(frozen=True)
+class _Linked(Kernel):
+    """The density of θ, when a link of θ has the density of `piece`."""
+
+    piece: Piece
+
+    @staticmethod
+    @abstractmethod
+    def link(theta: Points) -> tuple[Array, Array]:
+        """The link, and the log of dθ/d(link)."""
+
+    @staticmethod
+    @abstractmethod
+    def inverse(x: Array) -> Array: ...
+
+    def log_shape(self, theta: Points, reference: Array) -> Array:
+        x, log_slope = self.link(theta)
+        inside = np.clip(x, self.piece.lower, self.piece.upper)
+        return np.where(
+            np.isinf(x), -np.inf, self.piece.curve.log_at(points_at(inside)) - log_slope
+        )
+
+    def surveyed(self, lower: Array, upper: Array) -> Kernel:
+        piece = self.piece
+        kernels = tuple(k.surveyed(piece.lower, piece.upper) for k in piece.curve.kernels)
+        return type(self)(replace(piece, curve=replace(piece.curve, kernels=kernels)))
+
+    def landmarks(self) -> list[Landmark]:
+        marks = []
+        for kernel in self.piece.curve.kernels:
+            for location, width, is_kink in kernel.landmarks():
+                theta = self.inverse(location)
+                slope = np.exp(self.link(points_at(theta))[1])
+                marks.append(Landmark(theta, slope * np.minimum(width, 0.5), is_kink))
+        return marks
+
+    def rounding(self, theta: Array) -> Any:
+        return EPSILON * np.abs(np.nan_to_num(self.log_shape(points_at(theta), theta), neginf=0))
+
+
+class _Log(_Linked):
+    @staticmethod
+    def link(theta: Points) -> tuple[Array, Array]:
+        log = np.log(theta.value)
+        return log, log
+
+    @staticmethod
+    def inverse(x: Array) -> Array:
+        return np.exp(x)
+
+
+class _LogOdds(_Linked):
+    @staticmethod
+    def link(theta: Points) -> tuple[Array, Array]:
+        left, right = np.log(theta.value), np.log(-theta.minus(1.0))
+        return left - right, left + right
+
+    @staticmethod
+    def inverse(x: Array) -> Array:
+        return np.asarray(special.expit(x))
+
+
+class _OnScale(Distribution):
+    _link: ClassVar[type[_Linked]]
+
+    def __init__(self, distribution: object) -> None:
+        self.distribution = as_distribution(distribution, "distribution")
+        atoms = self.distribution.parts.atoms
+        if atoms and atoms.labels is not None:
+            raise InputError(f"{type(self).__name__} needs numeric hypotheses, not names")
+
+    def _parts(self) -> Parts:
+        parts, inverse = self.distribution.parts, self._link.inverse
+        atoms = parts.atoms
+        if atoms:
+            atoms = replace(atoms, values=Vectors.along_last_axis(inverse(atoms.values.array)))
+        pieces = [
+            replace(
+                piece,
+                curve=Curve((self._link(piece),), inverse(piece.curve.reference), ZERO),
+                lower=inverse(piece.lower),
+                upper=inverse(piece.upper),
+            )
+            for piece in parts.pieces
+        ]
+        return Parts(atoms, tuple(pieces), parts.status)
+
+    def text(self, brief: bool) -> str:
+        return call_text(brief, type(self).__name__, self.distribution)
+
+
+class OnLogScale(_OnScale):
+    """The distribution of a positive θ whose natural log has the given distribution.
+
+    >>> import bayesbox as bb
+    >>> print(OnLogScale(bb.Normal(0, 1)).median().round(8))
+    1.0
+    """
+
+    _link = _Log
+
+
+class OnLogOddsScale(_OnScale):
+    """The distribution of a probability θ for which log(θ / (1 − θ)) has the given distribution.
+
+    >>> import bayesbox as bb
+    >>> print(OnLogOddsScale(bb.Normal(0, 1)).cdf(0.5).round(8))
+    0.5
+    """
+
+    _link = _LogOdds

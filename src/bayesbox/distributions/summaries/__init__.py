@@ -1,0 +1,1 @@
+"""What can be asked of any distribution, answered from its atoms and pieces."""

@@ -1,0 +1,138 @@
+"""Means, variances and other expectations. One that diverges is infinite, or NaN if both ways."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from bayesbox.checks import Array
+from bayesbox.errors import Status, report_failures
+from bayesbox.evidence.marginal import weigh
+from bayesbox.numerics.families import INFINITY, ZERO
+from bayesbox.numerics.kernel import Curve, Kernel, Landmark, Points, points_at
+from bayesbox.numerics.parts import Atoms, Parts, Piece
+from bayesbox.numerics.survey import survey
+from bayesbox.numerics.user_function import UserKernel
+
+_OVERFLOW_LOG = 709.0
+
+
+def mean(parts: Parts) -> Array:
+    total = _over_atoms(parts.atoms, parts.atoms.values.array) if parts.atoms else ZERO
+    for piece in parts.pieces:
+        total = total + _weighted(piece, sum(_piece_mean(piece)))
+    return total
+
+
+def variance(parts: Parts) -> Array:
+    """The variance within each part, plus that between them."""
+    means = [_piece_mean(piece) for piece in parts.pieces]
+    centre = mean(Parts(parts.atoms))
+    for piece, (near, rest) in zip(parts.pieces, means, strict=True):
+        centre = centre + _weighted(piece, near + rest)
+    total = ZERO
+    if parts.atoms:
+        total = _over_atoms(parts.atoms, (parts.atoms.values.array - centre[..., None]) ** 2)
+    is_mixed = parts.atoms or len(means) > 1
+    for piece, (near, rest) in zip(parts.pieces, means, strict=True):
+        between = (near - centre + rest) ** 2 if is_mixed else 0
+        total = total + _weighted(piece, _piece_variance(piece, near, rest) + between)
+    return np.where(np.isfinite(centre), total, np.abs(centre))
+
+
+def expectation(parts: Parts, function: UserKernel) -> Array:
+    total = ZERO
+    if parts.atoms:
+        by_atom = function.map(lambda array: array[..., None])
+        log, sign = by_atom.signed_log(points_at(parts.atoms.values.array))
+        total = _over_atoms(parts.atoms, sign * np.exp(log))
+    for piece in parts.pieces:
+        gain, loss = (_integral(piece, _Side(function, sign)) for sign in (1, -1))
+        total = total + (gain - loss)
+    return total
+
+
+def _over_atoms(atoms: Atoms, values: Array) -> Array:
+    weights = np.exp(atoms.log_weights.array)
+    if not np.isfinite(values).all():
+        values = np.where(weights == 0, 0, values)
+    total: Array = (weights * values).sum(axis=-1)
+    return total
+
+
+def _weighted(piece: Piece, value: Any) -> Array:
+    return np.where(piece.log_mass == -np.inf, 0, np.exp(piece.log_mass) * value)
+
+
+def _piece_mean(piece: Piece) -> tuple[Array, Array]:
+    """The mean as a nearby point and the rest, so that a narrow peak far from 0 keeps its digits."""
+    if family := piece.whole_family():
+        return family.mean(), ZERO
+    near = piece.curve.reference
+    below, above = _sides(piece, near, 1)
+    return near, above - below
+
+
+def _piece_variance(piece: Piece, near: Array, rest: Array) -> Array:
+    if family := piece.whole_family():
+        return family.variance()
+    centre = np.where(np.isfinite(rest), near + rest, near)
+    below, above = _sides(piece, centre, 2)
+    return below + above - (rest - (centre - near)) ** 2
+
+
+def _sides(piece: Piece, centre: Array, power: int) -> tuple[Array, Array]:
+    """E|θ − centre|^power from each side alone, so that each integrand is positive."""
+    whole, distance = piece.weighted(-piece.log_mass), _Distance(centre, power)
+    halves = whole.between(-INFINITY, centre), whole.between(centre, INFINITY)
+    return _integral(halves[0], distance), _integral(halves[1], distance)
+
+
+def _integral(piece: Piece, factor: Kernel) -> Array:
+    evidence = weigh([Parts(None, (piece,))], Curve((factor,), ZERO, ZERO))
+    is_infinite = np.isin(evidence.status, [Status.DIVERGENT, Status.UNDERFLOW])
+    status = evidence.status * ~(is_infinite | np.isnan(piece.log_mass))
+    report_failures(status)
+    finite = np.where(status, np.nan, np.exp(evidence.log_relative[0]))
+    return np.where(is_infinite, np.inf, finite)
+
+
+@dataclass(frozen=True)
+class _Distance(Kernel):
+    centre: Array
+    power: int
+
+    def log_shape(self, theta: Points, reference: Array) -> Array:
+        return self.power * np.log(np.abs(theta.minus(self.centre)))
+
+    def landmarks(self) -> list[Landmark]:
+        return []
+
+
+@dataclass(frozen=True)
+class _Side(Kernel):
+    """The positive or the negative part of a function."""
+
+    function: UserKernel
+    sign: int
+
+    @property
+    def rounds_theta(self) -> bool:
+        return True
+
+    def log_shape(self, theta: Points, reference: Array) -> Array:
+        log, sign = self.function.signed_log(theta)
+        # exp(θ) overflows far out in the tails, where it usually counts for nothing.
+        log = np.where(log == np.inf, _OVERFLOW_LOG, log) + np.zeros(theta.offset.shape)
+        return np.where(sign == -self.sign, -np.inf, log)
+
+    def landmarks(self) -> list[Landmark]:
+        return list(self.function.hints)
+
+    def surveyed(self, lower: Array, upper: Array) -> Kernel:
+        return survey(self, lower, upper)
+
+    def rounding(self, theta: Array) -> Any:
+        """Where the overflow does count, the expectation is infinite."""
+        log = self.log_shape(points_at(theta), theta)
+        return np.where((log > _OVERFLOW_LOG - 20) & (log < _OVERFLOW_LOG + 1), np.inf, 0)

@@ -1,0 +1,93 @@
+"""The shortest single interval that holds a given probability."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bayesbox.checks import Array
+from bayesbox.distributions.summaries.quantiles import ROUNDING, Staircase
+from bayesbox.numerics.batch import in_sized_blocks
+from bayesbox.numerics.kernel import points_at
+from bayesbox.numerics.special import argmax_by
+
+# Ways to share the excluded probability between the tails, finer toward the extremes.
+_SHARES = np.sin(np.linspace(0, np.pi / 2, 25)) ** 2
+
+
+def shortest_interval(staircase: Staircase, p: Array) -> tuple[Array, ...]:
+    atoms = staircase.atoms.values.length if staircase.atoms else 1
+    return in_sized_blocks(_shortest, staircase, p, block_size=max(min(512, 2**17 // atoms), 1))
+
+
+def _shortest(size: int, staircase: Staircase, p: Array) -> tuple[Array, Array]:
+    """An interval is named by the probability to its left. Try each one that could be shortest."""
+    p = np.broadcast_to(p, size)
+    quantile = staircase.inverse(size, 1e-3 * np.minimum(p, 1 - p))
+
+    def ends(row: NDArray[np.intp], left: Array) -> tuple[Array, Array]:
+        right = np.maximum(1 - p[row] - left, 0)
+        below, above = np.concatenate([left, left + p[row]]), np.concatenate([1 - left, right])
+        both = quantile(np.concatenate([row, row]), below, above)
+        return both[: len(row)], both[len(row) :]
+
+    candidates = []
+    if staircase.piece:
+        candidates.append(_level_ended(size, staircase, p, ends))
+    if staircase.atoms and staircase.reached:
+        candidates.append(_atom_ended(size, staircase.atoms.weights.array, staircase, p, quantile))
+    row, lower, upper = map(np.concatenate, zip(*candidates, strict=True))
+    best = argmax_by(row, np.fmax(lower - upper, -np.inf), size)
+    return lower[best], upper[best]
+
+
+def _level_ended(size: int, staircase: Staircase, p: Array, ends: Any) -> tuple[Array, ...]:
+    """Intervals on a grid, and between them those whose ends have equal density."""
+    from scipy.optimize.elementwise import find_root
+
+    piece = staircase.piece
+    assert piece
+
+    def tilt(row: NDArray[np.intp], lower: Array, upper: Array) -> Array:
+        log_lower, log_upper = piece.take(row).log_density(points_at(np.stack([lower, upper])))
+        return np.nan_to_num(np.tanh(log_lower - log_upper))
+
+    row = np.arange(size).repeat(len(_SHARES))
+    left = np.outer(1 - p, _SHARES).ravel()
+    lower, upper = ends(row, left)
+    tilts = tilt(row, lower, upper)
+    (turns,) = ((tilts[:-1] < 0) & (tilts[1:] > 0) & (row[:-1] == row[1:])).nonzero()
+    if not turns.size:
+        return row, lower, upper
+    root = find_root(
+        lambda left, row: tilt(row, *ends(row, left)),
+        (left[turns], left[turns + 1]),
+        args=(row[turns],),
+        tolerances={"xrtol": 1e-11, "xatol": 1e-15, "fatol": 1e-11},
+    )
+    level_lower, level_upper = ends(row[turns], np.where(np.isnan(root.x), left[turns], root.x))
+    # A grid interval beside a root can look shorter only through rounding.
+    upper[turns] = upper[turns + 1] = np.inf
+    return np.r_[row, row[turns]], np.r_[lower, level_lower], np.r_[upper, level_upper]
+
+
+def _atom_ended(
+    size: int, weights: Array, staircase: Staircase, p: Array, quantile: Any
+) -> tuple[Array, ...]:
+    """Intervals that start at an atom, and where there is a density too, those that end at one."""
+    assert staircase.atoms and staircase.reached  # noqa: PT018
+    shape = (size, weights.shape[-1])
+    row = np.arange(size).repeat(shape[1])
+    values, reached, weights = (
+        np.broadcast_to(array, shape).ravel()
+        for array in (staircase.atoms.values.array, staircase.reached.array, weights)
+    )
+    stop = reached - weights + p[row]
+    upper = np.maximum(quantile(row, stop, np.maximum(1 - stop, 0)), values)
+    upper = np.where((stop <= 1 + ROUNDING) & (weights > 0), upper, np.inf)
+    if not staircase.piece:
+        return row, values, upper
+    start = reached - p[row]
+    lower = np.minimum(quantile(row, np.maximum(start, 0), 1 - start), values)
+    lower = np.where(start >= 0, lower, -np.inf)
+    return np.r_[row, row], np.r_[values, lower], np.r_[upper, values]

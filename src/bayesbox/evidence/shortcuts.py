@@ -1,0 +1,55 @@
+"""The one table of shortcuts, and the general route for whatever they decline."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from bayesbox.checks import Array
+from bayesbox.evidence.closed_forms import family_integral, flat_integral
+from bayesbox.numerics.batch import flat_rows, in_sized_blocks
+from bayesbox.numerics.families import (
+    BetaKernel,
+    GammaKernel,
+    InverseGammaKernel,
+    NormalKernel,
+    StudentKernel,
+)
+from bayesbox.numerics.kernel import Kernel
+from bayesbox.numerics.quadrature import BLOCK_SIZE, Integral, integrate_block
+
+Shortcut = Callable[..., Integral | None]
+"""Takes a flat block's kernels, then lower and upper. It declines a row with NaN, or all with None."""
+
+# The key is the kernels of prior × likelihood once merged, so a conjugate pair is a single kernel.
+SHORTCUTS: dict[tuple[type[Kernel], ...], Shortcut] = {
+    (): flat_integral,
+    (NormalKernel,): family_integral,
+    (StudentKernel,): family_integral,
+    (BetaKernel,): family_integral,
+    (GammaKernel,): family_integral,
+    (InverseGammaKernel,): family_integral,
+}
+
+
+def best_integral(size: int, kernels: tuple[Kernel, ...], lower: Array, upper: Array) -> Integral:
+    """Integrate a flat block by its shortcut, and by quadrature where there is none."""
+    shortcut = SHORTCUTS.get(tuple(map(type, kernels)))
+    quick = shortcut(*kernels, lower, upper) if shortcut else None
+    if quick is None:
+        return _general_route(size, kernels, lower, upper)
+    is_declined = np.isnan(quick.log_value)
+    if not is_declined.any():
+        return quick
+    result = Integral(*(np.broadcast_to(field, size).copy() for field in quick))
+    (rows,) = np.broadcast_to(is_declined, size).nonzero()
+    general = _general_route(rows.size, *flat_rows((kernels, lower, upper), (size,), rows))
+    for field, values in zip(result, general, strict=True):
+        field[rows] = values
+    return result
+
+
+def _general_route(size: int, kernels: tuple[Kernel, ...], lower: Array, upper: Array) -> Integral:
+    if size == 1:
+        return integrate_block(1, kernels, lower, upper)
+    # The shape is left to the inputs, so that an integral which the block shares is done once.
+    return Integral(*in_sized_blocks(integrate_block, kernels, lower, upper, block_size=BLOCK_SIZE))

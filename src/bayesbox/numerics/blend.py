@@ -1,0 +1,49 @@
+"""Several pieces of density as one, for questions that do not add up piece by piece."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import reduce
+
+import numpy as np
+
+from bayesbox.checks import Array
+from bayesbox.numerics.families import INFINITY, ZERO
+from bayesbox.numerics.kernel import Curve, Kernel, Landmark, Points
+from bayesbox.numerics.parts import Piece
+
+
+def blend(pieces: Sequence[Piece]) -> Piece:
+    if len(pieces) == 1:
+        return pieces[0]
+    lower = reduce(np.minimum, [np.where(p.log_mass > -np.inf, p.lower, np.inf) for p in pieces])
+    upper = reduce(np.maximum, [np.where(p.log_mass > -np.inf, p.upper, -np.inf) for p in pieces])
+    log_mass = reduce(np.logaddexp, [piece.log_mass for piece in pieces])
+    return Piece(Curve((_Sum(tuple(pieces)),), ZERO, ZERO), lower, upper, log_mass)
+
+
+@dataclass(frozen=True)
+class _Sum(Kernel):
+    pieces: tuple[Piece, ...]
+
+    @property
+    def rounds_theta(self) -> bool:
+        return any(k.rounds_theta for piece in self.pieces for k in piece.curve.kernels)
+
+    def log_shape(self, theta: Points, reference: Array) -> Array:
+        return reduce(np.logaddexp, [piece.log_density(theta) for piece in self.pieces])
+
+    def surveyed(self, lower: Array, upper: Array) -> "_Sum":
+        def survey(piece: Piece) -> Piece:
+            kernels = tuple(k.surveyed(piece.lower, piece.upper) for k in piece.curve.kernels)
+            return replace(piece, curve=replace(piece.curve, kernels=kernels))
+
+        return _Sum(tuple(map(survey, self.pieces)))
+
+    def landmarks(self) -> list[Landmark]:
+        marks = []
+        for piece in self.pieces:
+            marks += [mark for kernel in piece.curve.kernels for mark in kernel.landmarks()]
+            # A piece's reference is where its mass was found, which no single kernel may know.
+            places = piece.lower, piece.curve.reference, piece.upper
+            marks += [Landmark(place, INFINITY, is_kink=True) for place in places]
+        return marks

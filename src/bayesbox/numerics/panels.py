@@ -1,0 +1,164 @@
+"""Panels: the stretches of θ on which the rule is applied, and how they are laid out and split."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bayesbox.checks import Array
+from bayesbox.numerics.batch import Batched, concatenate
+from bayesbox.numerics.kernel import Landmark
+from bayesbox.numerics.rule import NODES
+
+INWARD, CLOSED, OUTWARD = -1, 0, 1
+
+NEAREST, FARTHEST = 1e-140, 1e100
+"""No panel comes nearer its anchor than this, or goes farther. A power law covers the rest."""
+
+HALVE, AT_ANCHOR = -1, 0
+"""Ways to split a panel. Any other value is the number of a node to close in on."""
+
+# The first panel from a peak reaches this many widths, and is nearly linear over the first few.
+_CORE_REACH, _CORE_SCALE = 8.0, 3.0
+# A landmark within this many of its own widths of a narrower one needs no panels of its own.
+_COVERED = 1.5
+
+
+@dataclass(frozen=True)
+class Panels(Batched):
+    """The panels of a block of problems, in one flat list.
+
+    A panel covers θ = anchor + offset, for offsets from `near` to `far`; these and `scale` share
+    a sign. Its nodes are evenly spread in log(offset − near + scale), so it is linear if the scale
+    is large and geometric if the scale equals `near`. An open panel has unexplored range beyond
+    one end: inward to the anchor, or outward to infinity.
+    """
+
+    row: NDArray[np.intp]
+    anchor: Array
+    near: Array
+    far: Array
+    scale: Array
+    opening: NDArray[np.int8]
+
+    @property
+    def growth(self) -> Array:
+        return np.log1p((self.far - self.near) / self.scale)
+
+    def offset_at(self, x: Array | float) -> Array:
+        """The offset at a position from 0 to 1 in each panel."""
+        return self.near + self.scale * np.expm1(self.growth * x)
+
+    @property
+    def can_extend(self) -> NDArray[np.bool_]:
+        return np.where(
+            self.opening == OUTWARD, np.abs(self.far) < FARTHEST, np.abs(self.near) > NEAREST
+        )
+
+    def extended(self) -> "Panels":
+        """The next open panel beyond each of these, three times as long on the log scale."""
+        factor = np.exp(3 * np.maximum(self.growth, 4))
+        outward, side = self.opening == OUTWARD, np.sign(self.far)
+        inner = side * np.maximum(np.abs(self.near) / factor, NEAREST)
+        outer = side * np.minimum(np.abs(self.far) * factor, FARTHEST)
+        near, far = np.where(outward, self.far, inner), np.where(outward, outer, self.near)
+        return Panels(self.row, self.anchor, near, far, near, self.opening)
+
+    def split(self, focus: NDArray[np.intp]) -> "Panels":
+        """Halve each panel, or cut it in three to close in on a node or on the anchor."""
+        first = self.offset_at(np.where(focus > 0, NODES[focus - 1], 0.5))
+        second = self.offset_at(np.where(focus > 0, NODES[focus + 1], 0.5))
+        start, opening = self.near, self.opening
+        scales = [self.scale, self.scale + (first - start), self.scale + (second - start)]
+        if (closing_in := focus == AT_ANCHOR).any():
+            # On the log scale a singular end becomes a smooth, decaying tail.
+            second = np.where(closing_in, self.far / 4, second)
+            first = np.where(closing_in, self.far / 200, first)
+            start = np.where(closing_in, self.far * 1e-14, start)
+            geometric = (start, first, self.scale + second)
+            scales = [np.where(closing_in, *pair) for pair in zip(geometric, scales, strict=True)]
+            opening = np.where(closing_in, np.int8(INWARD), opening)
+        parts = Panels(
+            np.concatenate([self.row] * 3),
+            np.concatenate([self.anchor] * 3),
+            np.concatenate([start, first, second]),
+            np.concatenate([first, second, self.far]),
+            np.concatenate(scales),
+            np.concatenate([np.minimum(opening, 0), 0 * opening, np.maximum(opening, 0)]),
+        )
+        return parts.take((parts.near != parts.far).nonzero()[0])
+
+
+def lay_out(
+    landmarks: Sequence[Landmark], lower: Array, upper: Array, size: int
+) -> tuple[Panels, Array]:
+    """The first panels of each problem, and a point near its narrowest peak.
+
+    Each landmark and each finite end is an anchor, with an arm reaching halfway to the next on
+    either side. An arm has a core panel, sized to the nearest peak, and a geometric one beyond.
+    """
+    places, widths, is_kink = _inside(landmarks, lower, upper, size)
+    anchors = np.empty((len(places) + 2, size))
+    anchors[0], anchors[-1] = lower, upper
+    anchors[1:-1] = np.where(_is_covered(places, widths) & ~is_kink, lower, places)
+    anchors.sort(axis=0)
+    local_width = np.full(anchors.shape, np.inf)
+    for place, width in zip(places, widths, strict=True):
+        np.minimum(local_width, width + np.abs(anchors - place), out=local_width)
+
+    half_gaps = (anchors[1:] - anchors[:-1]) / 2
+    anchor = np.concatenate([anchors[:-1], anchors[1:]]).ravel()
+    reach = np.concatenate([half_gaps, -half_gaps])
+    (arms,) = (np.isfinite(anchor) & ((np.abs(reach) > 0) & (lower < upper)).ravel()).nonzero()
+    width = np.concatenate([local_width[:-1], local_width[1:]]).ravel()[arms]
+    panels = _arms(arms % size, anchor[arms], reach.ravel()[arms], width)
+
+    margin = np.minimum(widths[0], (upper - lower) / 4)
+    margin = np.where(np.isfinite(margin), margin, 1.0)
+    return panels, np.minimum(np.maximum(places[0], lower + margin), upper - margin)
+
+
+def _inside(
+    landmarks: Sequence[Landmark], lower: Array, upper: Array, size: int
+) -> tuple[Array, Array, NDArray[np.bool_]]:
+    """The landmarks moved into range, narrowest first, as arrays of shape (landmarks, problems)."""
+    locations, widths = np.full((2, max(len(landmarks), 1), size), np.nan)
+    for index, mark in enumerate(landmarks):
+        locations[index], widths[index] = mark.location, mark.width
+    # An absent landmark goes to an end, where it adds nothing, or else to 0.
+    spare = np.where(np.isfinite(lower), lower, np.where(np.isfinite(upper), upper, 0.0))
+    places = np.where(
+        np.isfinite(locations), np.minimum(np.maximum(locations, lower), upper), spare
+    )
+    # A normal peak that lies d beyond a wall decays from the wall over a length of width²/d.
+    widths = widths / (1 + np.abs(locations - places) / widths)
+    widths = np.where(widths > 0, widths, np.inf)
+    is_kink = np.array([mark.is_kink for mark in landmarks] or [False])
+    order, problem = widths.argsort(axis=0, kind="stable"), np.arange(size)
+    return places[order, problem], widths[order, problem], is_kink[order]
+
+
+def _is_covered(places: Array, widths: Array) -> NDArray[np.bool_]:
+    """Whether each landmark lies close beside a narrower one that is itself an anchor."""
+    covered = np.zeros(places.shape, bool)
+    for index in range(len(places) - 1):
+        wider = slice(index + 1, None)
+        is_close = np.abs(places[wider] - places[index]) <= _COVERED * widths[wider]
+        covered[wider] |= is_close & ~covered[index]
+    return covered
+
+
+def _arms(row: NDArray[np.intp], anchor: Array, reach: Array, width: Array) -> Panels:
+    length, side = np.abs(reach), np.sign(reach)
+    width = np.minimum(width, length)
+    width = side * np.where(np.isfinite(width), width, np.maximum(np.abs(anchor), 1))
+    has_outer = length > 1.25 * _CORE_REACH * np.abs(width)
+    core_end = np.where(has_outer, _CORE_REACH * width, reach)
+    closed = np.zeros(len(row), np.int8)
+    cores = Panels(row, anchor, 0 * core_end, core_end, _CORE_SCALE * width, closed)
+    (long,) = has_outer.nonzero()
+    start, is_endless = core_end[long], np.isinf(length[long])
+    end = np.where(is_endless, start * 1e3, reach[long])
+    outers = Panels(row[long], anchor[long], start, end, start, is_endless.astype(np.int8))
+    return concatenate([cores, outers])

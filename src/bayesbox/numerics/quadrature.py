@@ -1,0 +1,119 @@
+"""The batched integrator: adaptive, in logs, with an error estimate and a status.
+
+It lays panels around the landmarks of every kernel (`panels`), measures them (`measure`) and splits
+the rough ones (`mesh`). A block of problems shares one flat list of panels.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from bayesbox.checks import Array
+from bayesbox.errors import Status, Statuses
+from bayesbox.numerics.batch import flat_rows, in_sized_blocks
+from bayesbox.numerics.kernel import LARGE_LOG, Kernel, Landmark
+from bayesbox.numerics.measure import Integrand
+from bayesbox.numerics.mesh import Mesh, refine
+from bayesbox.numerics.panels import lay_out
+from bayesbox.numerics.parts import Piece
+from bayesbox.numerics.special import argmax_by, finite_or_zero, log_sum_by
+
+BLOCK_SIZE = 2048
+
+WORST_ERROR = 0.01
+"""An integral that cannot be held to this is refused."""
+
+
+class Integral(NamedTuple):
+    """log ∫ exp(the kernels' shapes about `reference`) dθ, where the reference is near the mass.
+
+    `log_error` bounds the error of `log_value`. An empty range or a zero integrand gives −inf.
+    """
+
+    reference: Array
+    log_value: Array
+    log_error: Array
+    status: Statuses
+
+
+def integrate(kernels: Sequence[Kernel], lower: Array, upper: Array) -> Integral:
+    """Integrate a product of kernels, for any batch that they and the bounds broadcast to."""
+    inputs = (tuple(kernels), np.asarray(lower), np.asarray(upper))
+    return Integral(*in_sized_blocks(integrate_block, *inputs, block_size=BLOCK_SIZE))
+
+
+def integrate_block(size: int, kernels: tuple[Kernel, ...], lower: Array, upper: Array) -> Integral:
+    kernels = tuple([kernel.surveyed(lower, upper) for kernel in kernels])
+    result, width, drift = _attempt(size, kernels, lower, upper, None)
+    # If the mass lay far from where it was expected, the logs were large or the panels coarse.
+    # Start again from where it is.
+    suspect = (drift > LARGE_LOG) | (result.log_error > 1e-8)
+    for _ in range(3):
+        (rows,) = (suspect & np.isfinite(result.log_value)).nonzero()
+        if not rows.size:
+            break
+        inputs = flat_rows(
+            (kernels, lower, upper, Landmark(result.reference, width)), (size,), rows
+        )
+        again, width[rows], drift[rows] = _attempt(rows.size, *inputs)
+        for field, better in zip(result, again, strict=True):
+            field[rows] = better
+        suspect = drift > LARGE_LOG
+    return _judged(result, kernels)
+
+
+def mesh_of(size: int, piece: Piece, log_depth: Array | None = None) -> tuple[Integrand, Mesh]:
+    """A refined mesh over a flat block of pieces, measured from their own references."""
+    kernels = tuple([kernel.surveyed(piece.lower, piece.upper) for kernel in piece.curve.kernels])
+    upper = np.where(piece.log_mass > -np.inf, piece.upper, piece.lower)
+    panels, _ = lay_out(_landmarks(kernels), piece.lower, upper, size)
+    integrand = Integrand(kernels, np.broadcast_to(piece.curve.reference, size))
+    return integrand, refine(integrand, panels, log_depth)
+
+
+def _landmarks(kernels: Sequence[Kernel]) -> list[Landmark]:
+    return [mark for kernel in kernels for mark in kernel.landmarks()]
+
+
+def _attempt(
+    size: int, kernels: tuple[Kernel, ...], lower: Array, upper: Array, peak: Landmark | None
+) -> tuple[Integral, Array, Array]:
+    """The integral, the width of its heaviest peak, and how far its logs were from the start's."""
+    panels, guess = lay_out(_landmarks(kernels) + ([peak] if peak else []), lower, upper, size)
+    integrand = Integrand(kernels, peak.location if peak else guess)
+    panels, measures, tails = refine(integrand, panels)
+    row, log_mass, log_error = panels.row, measures.log_mass, measures.log_error
+    location, width = finite_or_zero(integrand.reference), np.ones(size)
+    if row.size:
+        heaviest = argmax_by(row, log_mass, size)
+        near, far, found = panels.near[heaviest], panels.far[heaviest], row[heaviest]
+        # Not the midpoint, where a symmetric function may have a root.
+        inside = panels.anchor[heaviest] + (near + 0.13 * (far - near))
+        location, width = np.where(found == np.arange(size), inside, location), abs(far - near) / 8
+    if tails:
+        row = np.concatenate([row, tails.panels.row])
+        log_mass = np.concatenate([log_mass, tails.log_mass])
+        log_error = np.concatenate([log_error, tails.log_mass + np.log(tails.relative_error)])
+    total = log_sum_by(row, log_mass, size)
+    error = np.bincount(row, np.exp(log_error - finite_or_zero(total)[row]), size).astype(float)
+    drift = np.zeros(size)
+    for kernel in kernels:
+        change = kernel.level_change(location, integrand.reference)
+        total, drift = np.where(np.isfinite(total), total - change, total), drift + np.abs(change)
+    return Integral(location, total, error, np.zeros(size, np.uint8)), width, drift
+
+
+def _judged(result: Integral, kernels: tuple[Kernel, ...]) -> Integral:
+    reference, log_value, error, status = result
+    rounding = sum(kernel.rounding(reference) for kernel in kernels)
+    is_zero = log_value == -np.inf
+    error = np.where(is_zero, 0.0, error + rounding)
+    # A log beyond 1e9 is promised only to its eleventh digit.
+    is_good = (error <= np.maximum(WORST_ERROR, 1e-11 * np.abs(log_value))) & (log_value < np.inf)
+    if not is_good.all():
+        status[~is_good] = Status.NOT_CONVERGED
+        status[~is_good & np.isinf(rounding)] = Status.UNDERFLOW
+        status[np.isnan(log_value)] = Status.UNDEFINED
+        status[log_value == np.inf] = Status.DIVERGENT
+    return Integral(reference, log_value, error, status)

@@ -1,0 +1,244 @@
+"""Search a function of unknown shape for its peaks and kinks.
+
+A wide scan finds candidates, and each is then magnified until it is resolved or pinned to a
+double. No finite search is complete: a spike that leaves no trace on the scan needs a hint.
+"""
+
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bayesbox.checks import Array
+from bayesbox.numerics.batch import Batched, concatenate, in_sized_blocks
+from bayesbox.numerics.families import ZERO
+from bayesbox.numerics.kernel import Kernel, Landmark, Points, points_at
+
+MOST_LANDMARKS = 128
+"""Of each kind. The highest are kept, and the rest are left to adaptive splitting."""
+
+_EVEN = (np.arange(512) + 0.5) / 512
+_TOWARD_END = 10.0 ** np.arange(-15, -3, 0.5)
+_MAGNITUDES = 10.0 ** np.r_[-30:-6:0.5, -6 : 6 : 1 / 48, 6:30:0.25]
+_AROUND_HINT = np.r_[-_MAGNITUDES[::4], 0, _MAGNITUDES[::4]]
+_LENS = np.linspace(0, 1, 33)[:, None]
+_MOST_ZOOMS = 24
+_FLOOR = -1e100
+
+
+@dataclass(frozen=True)
+class Surveyed(Kernel):
+    """A kernel together with what a search of it found."""
+
+    kernel: Kernel
+    found: tuple[Landmark, ...]
+    zero_below: Array
+    zero_above: Array
+    """Past these the function has underflowed to 0, so a NaN there is only 0·∞."""
+
+    @property
+    def rounds_theta(self) -> bool:
+        return True
+
+    def log_shape(self, theta: Points, reference: Array) -> Array:
+        log = self.kernel.log_shape(theta, reference)
+        if np.isnan(log.max(initial=0)):
+            is_beyond = (theta.value < self.zero_below) | (theta.value > self.zero_above)
+            return np.where(np.isnan(log) & is_beyond, -np.inf, log)
+        return log
+
+    def landmarks(self) -> Sequence[Landmark]:
+        return self.found
+
+    def log_at_labels(self, labels: Sequence[Hashable]) -> Array:
+        return self.kernel.log_at_labels(labels)
+
+    def rounding(self, theta: Array) -> Any:
+        return self.kernel.rounding(theta)
+
+
+def survey(kernel: Kernel, lower: Array, upper: Array) -> Surveyed:
+    """Search a plain kernel over a flat block of ranges. Its own landmarks serve as hints."""
+    hints = tuple(kernel.landmarks())
+    guesses = tuple(hint.location for hint in hints if not hint.is_kink)
+    peaks, widths, kinks, zero_below, zero_above = in_sized_blocks(
+        _search, kernel, lower, upper, guesses, block_size=64
+    )
+    found = [hint for hint in hints if hint.is_kink]
+    found += [Landmark(peaks[..., k], widths[..., k]) for k in range(_used(peaks))]
+    found += [Landmark(kinks[..., k], np.array(np.inf), True) for k in range(_used(kinks))]
+    return Surveyed(kernel, tuple(found), zero_below, zero_above)
+
+
+def _used(slots: Array) -> int:
+    return int((~np.isnan(slots)).sum(axis=-1).max(initial=0))
+
+
+@dataclass(frozen=True)
+class _Brackets(Batched):
+    """Stretches that each hold one feature, near `middle`."""
+
+    row: NDArray[np.intp]
+    left: Array
+    middle: Array
+    right: Array
+    height: Array
+    fall: Array
+    width: Array
+
+
+def _search(
+    size: int, kernel: Kernel, lower: Array, upper: Array, guesses: tuple[Array, ...]
+) -> tuple[Array, ...]:
+    def log_at(x: Array, row: NDArray[np.intp]) -> Array:
+        logs = kernel.take(row).log_shape(Points(np.zeros(len(row)), x), ZERO)
+        return np.fmin(np.fmax(logs, _FLOOR), -_FLOOR)
+
+    row = np.arange(size)
+    x = _scan_points(lower, upper, guesses)
+    raw = kernel.log_shape(points_at(x), ZERO)
+    x, raw = np.broadcast_to(x, (len(x), size)), np.broadcast_to(raw, (len(x), size))
+    logs = np.fmin(np.fmax(raw, _FLOOR), -_FLOOR)
+    peaks = _resolved(_summits(x, logs, row), log_at)
+    kinks = _pinned(_highest(_corners(x, logs)), log_at)
+    slots = np.full((3, size, MOST_LANDMARKS), np.nan)
+    slots[:2, peaks.row, _ranks(peaks.row)] = peaks.middle, peaks.width
+    slots[2, kinks.row, _ranks(kinks.row)] = kinks.middle
+    return *slots, *_underflow_limits(x, raw)
+
+
+def _scan_points(lower: Array, upper: Array, guesses: tuple[Array, ...]) -> Array:
+    """Sorted points with shape (points, problems), or (points, 1) if the block shares them."""
+    if not guesses and lower.size == upper.size == 1:
+        return _shared_scan_points(lower.item(), upper.item())
+    return _spread(np.atleast_1d(lower), np.atleast_1d(upper), guesses)
+
+
+@lru_cache(maxsize=64)
+def _shared_scan_points(lower: float, upper: float) -> Array:
+    return _spread(np.array([lower]), np.array([upper]), ())
+
+
+def _spread(lower: Array, upper: Array, guesses: tuple[Array, ...]) -> Array:
+    """Evenly over a finite range, and through every magnitude about 0, the ends and the hints."""
+    span, magnitudes = upper - lower, _MAGNITUDES[:, None]
+    is_finite = np.isfinite(span)
+    groups = [
+        np.r_[-_MAGNITUDES, 0, _MAGNITUDES][:, None],
+        lower + span * np.r_[_EVEN, _TOWARD_END][:, None],
+        upper - span * _TOWARD_END[:, None],
+        np.where(is_finite, np.nan, lower + magnitudes),
+        np.where(is_finite, np.nan, upper - magnitudes),
+        *(guess + _AROUND_HINT[:, None] for guess in guesses),
+    ]
+    width = max(group.shape[1] for group in groups)
+    x = np.concatenate([np.broadcast_to(group, (len(group), width)) for group in groups])
+    x = np.sort(np.where((lower < x) & (x < upper), x, np.nan), axis=0)
+    x[1:][x[1:] == x[:-1]] = np.nan
+    x = np.sort(x, axis=0)[: max(_used(x.T), 9)]
+    # Problems with fewer points repeat their last.
+    return np.where(np.isnan(x), np.fmax(np.fmax.reduce(x), lower), x)
+
+
+def _summits(x: Array, logs: Array, row: NDArray[np.intp]) -> _Brackets:
+    """Every rise that is followed by a fall, with any level stretch between them."""
+    steps = (logs[1:] - logs[:-1]).T
+    column, index = (np.abs(steps) > 1e-11 * (1 + np.abs(logs[1:].T))).nonzero()
+    is_rise = steps[column, index] > 0
+    (turns,) = ((is_rise[:-1] > is_rise[1:]) & (column[:-1] == column[1:])).nonzero()
+    column, before, after = column[turns], index[turns], index[turns + 1] + 1
+    left, middle, right = x[before, column], x[before + 1, column], x[after, column]
+    height = logs[before + 1, column]
+    rise, fall = height - logs[before, column], height - logs[after, column]
+    curvature = 2 * (rise / (middle - left) + fall / (right - middle)) / (right - left)
+    width = np.where(curvature > 0, curvature, 0) ** -0.5
+    # A level top, like an infinite one, has nothing to magnify.
+    is_sharp = (after - before <= 3) & (height < -_FLOOR)
+    fall = np.where(is_sharp, np.maximum(rise, fall), 0)
+    return _Brackets(
+        row[column], left, middle, right, height, fall, np.maximum(width, right - left)
+    )
+
+
+def _resolved(peaks: _Brackets, log_at: Callable[..., Array]) -> _Brackets:
+    """Magnify each peak until its neighbours are nearly as high. It may part into several."""
+    done = []
+    for _ in range(_MOST_ZOOMS):
+        peaks = _highest(peaks)
+        is_coarse = (peaks.fall > 0.3) & _has_room(peaks)
+        if not is_coarse.any():
+            break
+        done.append(peaks.take((~is_coarse).nonzero()[0]))
+        coarse = peaks.take(is_coarse.nonzero()[0])
+        x = _lens(coarse)
+        peaks = _summits(x, log_at(x, coarse.row), coarse.row)
+    return _highest(concatenate([*done, peaks]))
+
+
+def _lens(brackets: _Brackets) -> Array:
+    """Points that divide each half of a bracket, so that its best point so far is among them."""
+    left, middle, right = brackets.left, brackets.middle, brackets.right
+    halves = left + (middle - left) * _LENS[:-1:2], middle + (right - middle) * _LENS[::2]
+    return np.concatenate(halves)
+
+
+def _has_room(brackets: _Brackets) -> NDArray[np.bool_]:
+    return brackets.right - brackets.left > 2.5 * np.spacing(np.abs(brackets.middle))
+
+
+def _corners(x: Array, logs: Array) -> _Brackets:
+    """Scan points where the curvature stands far above that a few points to either side."""
+    gaps = x[1:] - x[:-1]
+    slopes = (logs[1:] - logs[:-1]) / gaps
+    spans = gaps[1:] + gaps[:-1]
+    bend = np.abs(slopes[1:] - slopes[:-1]) / spans
+    noise = 1e-9 * (1 + np.abs(logs[1:-1])) / (gaps[1:] * gaps[:-1])
+    most, least = bend + noise, (bend - noise)[3:-3]
+    index, row = (least > 8 * np.minimum(most[:-6], most[6:])).nonzero()
+    index += 3
+    is_top = (bend[index, row] > bend[index - 1, row]) & (bend[index, row] >= bend[index + 1, row])
+    row, index = row[is_top], index[is_top] + 1
+    height = np.maximum(logs[index - 1, row], logs[index + 1, row])
+    corners = _Brackets(row, x[index - 1, row], x[index, row], x[index + 1, row], *[height] * 3)
+    # Where a function underflows it has a corner too, of no interest.
+    return corners.take((height > logs.max(axis=0)[row] - 600).nonzero()[0])
+
+
+def _pinned(corners: _Brackets, log_at: Callable[..., Array]) -> _Brackets:
+    """Close in on the largest second difference of each corner."""
+    each = np.arange(len(corners.row))
+    for _ in range(_MOST_ZOOMS):
+        if not _has_room(corners).any():
+            break
+        x = corners.left + (corners.right - corners.left) * _LENS
+        best = np.abs(np.diff(log_at(x, corners.row), 2, axis=0)).argmax(axis=0)
+        left, middle, right = x[best, each], x[best + 1, each], x[best + 2, each]
+        corners = _Brackets(corners.row, left, middle, right, *[corners.height] * 3)
+    return corners
+
+
+def _highest(brackets: _Brackets) -> _Brackets:
+    """In order of problem, those of each that could be highest."""
+    if len(brackets.row) < 2:
+        return brackets
+    order = np.lexsort((-(brackets.height + np.minimum(brackets.fall, 1e9)), brackets.row))
+    return brackets.take(order[_ranks(brackets.row[order]) < MOST_LANDMARKS])
+
+
+def _ranks(sorted_rows: NDArray[np.intp]) -> NDArray[np.intp]:
+    return np.arange(len(sorted_rows)) - np.searchsorted(sorted_rows, sorted_rows)
+
+
+def _underflow_limits(x: Array, logs: Array) -> tuple[Array, Array]:
+    """The outermost points with a positive value, on each side where the next two give 0."""
+    if not np.isnan(logs.max()):
+        return np.array(-np.inf), np.array(np.inf)
+    row, limits = np.arange(x.shape[1]), []
+    for x_in, logs_in, no_limit in ((x, logs, -np.inf), (x[::-1], logs[::-1], np.inf)):
+        first = (logs_in > -np.inf).argmax(axis=0)
+        is_zero = np.maximum(logs_in[first - 1, row], logs_in[first - 2, row]) == -np.inf
+        limits.append(np.where(is_zero & (first >= 2), x_in[first, row], no_limit))
+    return limits[0], limits[1]
