@@ -156,6 +156,7 @@ REFUSED = {
     "totals": (CLEAN + "Total,old,18.5\n", "row 7, column 'id' has 'Total'.*totals"),
     "unlabelled totals": (CLEAN + ",,18.5\n", "row 7, column 'score' has '18.5'.*totals"),
     "distant totals": (CLEAN + BODY * 3000 + ",Mean:,3.7\n", "row 15007.*'Mean:'"),
+    "repeated header": (CLEAN + CLEAN, "row 7, column 'id' has 'id'.*column names"),
     "duplicate": ("score,arm,score\n" + BODY, "columns 1, 3 are all named 'score'"),
     "third group": (CLEAN + "6,olf,1\n", "row 7, column 'arm' has 'olf'.*'new', 'old', 'olf'"),
     "surplus cell": (CLEAN + "6,old,1,5\n", "row 7 has 4 cells"),

@@ -37,6 +37,8 @@ def test_workbook_refusals(tmp_path):
     path = workbook(tmp_path / "a.xlsx", [6, "old", "#DIV/0!"])
     with pytest.raises(InputError, match="row 9, column 'score' has '#DIV/0!'"):
         summary(read_table(path, sheet="Scores"))
+    with pytest.raises(InputError, match=r"no column 'arm'.*\n.*'Notes', 'Scores'.*--sheet"):
+        summary(path)
     with pytest.raises(InputError, match="its sheets are 'Notes', 'Scores'"):
         read_table(path, sheet="Data")
 

@@ -16,7 +16,7 @@ from bayesbox.errors import InputError
 from bayesbox.tabular import layout
 from bayesbox.tabular.engine import Frame
 from bayesbox.tabular.files import FileTable
-from bayesbox.tabular.notation import PADDING, decimal_marks, is_ambiguous
+from bayesbox.tabular.notation import PADDING, decimal_marks, is_ambiguous, is_word
 from bayesbox.tabular.progress import progress
 from bayesbox.tabular.storage import Stored, scratch_file, undecodable
 from bayesbox.tabular.table import BadCell, Rows, T, loosely
@@ -43,7 +43,7 @@ class TextTable(FileTable):
             lines += stream.readlines(SAMPLE_BYTES)
             self._is_whole = not stream.read(1)
         if not "".join(lines).strip(PADDING + ",;"):
-            raise InputError(f"{self.name} is empty")
+            raise InputError("\n".join([f"{self.name} is empty", *notes]))
         start = (header_row or 1) - 1 if (header_row or 1) < len(lines) else 0
         self._separator = separator or layout.find_separator(lines[start : start + 300])
         rows = [_trimmed(row) for _, row in islice(self._records(), len(lines))]
@@ -74,7 +74,11 @@ class TextTable(FileTable):
                 self._use_header(index)
                 self._headers = [index]
                 break
-        return super().position(name)
+        try:
+            return super().position(name)
+        except InputError as error:
+            # A note on the sheet or on skipped rows may explain why the column is not there.
+            raise InputError("\n".join([str(error), *self._notes])) from None
 
     @contextmanager
     def _open(self) -> Iterator[TextIO]:
@@ -109,9 +113,14 @@ class TextTable(FileTable):
             row, kind = body[0], "units"
         elif found := layout.find_totals(body, self._is_whole):
             (row, column), kind = found, "totals"
+        elif (row := list(self.columns)) in body and any(map(is_word, row)):
+            column, kind = row.index(next(filter(None, row))), "column names"
         else:
             return
-        way_out = ", or give header_row (--header-row) if it holds the names" * (kind == "units")
+        way_out = {
+            "units": ", or give header_row (--header-row) if it holds the names",
+            "totals": ", or reword the cell if it is data",
+        }.get(kind, "")
         self._refuse_cell(
             self._find_row(dict(enumerate(row))),
             column,

@@ -39,7 +39,7 @@ def sheet_as_text(file: Stored, sheet: str | int | None, decimal: str) -> tuple[
             [_as_text(cell, decimal) for cell in row] for row in rows
         )
     chose = sheet is None and len(shown) > 1
-    return text, [f"Read the first of the sheets {listed(shown)}."] * chose
+    return text, [f"Read the first of the sheets {listed(shown)}; sheet (--sheet) chooses."] * chose
 
 
 def _rows(book: CalamineWorkbook, name: str) -> Sequence[Sequence[object]]:
