@@ -110,7 +110,7 @@ class _Builder:
         if name.startswith("stats."):
             return _scipy_distribution(name.removeprefix("stats."))
         if name not in self.callables:
-            hint = checks.suggestion(name, [*self.callables, *FUNCTIONS])
+            hint = checks.suggestion(name, [*FUNCTIONS, *self.callables])
             listed = f"; there are {', '.join(self.callables)}"
             raise InputError(f"{name!r:.40} is not a known name{hint or listed}")
         return self.callables[name]

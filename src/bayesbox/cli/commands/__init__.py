@@ -1,0 +1,9 @@
+"""Every kind of analysis that the command line and a TOML file can state."""
+
+from bayesbox.cli.commands.inference import Compare, Update
+from bayesbox.cli.commands.linear import Anova, Regression
+from bayesbox.cli.specification import Analysis, command_of
+
+COMMANDS: dict[str, type[Analysis]] = {
+    command_of(kind): kind for kind in (Update, Compare, Regression, Anova)
+}

@@ -1,0 +1,27 @@
+"""How the data were read, for results and formats that have no place of their own to say so."""
+
+import warnings
+from collections.abc import Iterable
+
+import numpy as np
+
+
+class Note(UserWarning):
+    """Not a fault, but something that the user should be told."""
+
+
+def reading_notes(notes: Iterable[str], dropped: object = 0) -> list[str]:
+    count = int(np.sum(np.asarray(dropped)))
+    return [*notes, *[f"Rows or pairs dropped for a missing value: {count:,}."] * (count > 0)]
+
+
+def notes_of(result: object) -> list[str]:
+    """What a result's own text says about its data."""
+    source = getattr(result, "source", result)
+    return reading_notes(getattr(source, "notes", ()), getattr(source, "dropped", 0))
+
+
+def tell(notes: Iterable[str]) -> None:
+    """Hand notes to the runner, which collects them with the library's warnings."""
+    for note in notes:
+        warnings.warn(note, Note, stacklevel=2)
