@@ -16,14 +16,12 @@ from scipy.special import gammaln
 
 from bayesbox.checks import Array
 from bayesbox.numerics.batch import in_blocks, map_arrays
+from bayesbox.numerics.log_grid import Values, log_g_range, safe_step, stretch_tail
 
+_BLOCK = 4096
 _TOLERANCE = 1e-9
 _ROUNDING = 1e-15
 _LAGUERRE_NODES = 16
-_TAIL = 27.0
-"""The trapezoid rule stops where the integrand has fallen by e^27."""
-_BEND = 2.0
-"""Its steps start to grow this far past the last mode, in log g."""
 _MOST_NODES = 2**22
 _NODES_AT_ONCE = 2**14
 
@@ -49,37 +47,53 @@ def g_prior_log_bf(
     0.99661674
     """
     given = (explained, unexplained, total_df, effect_df, g_scale, prior_df)
-    log_bf, error = in_blocks(_solve, *[np.asarray(x, np.float64) for x in given], block_size=4096)
+    log_bf, error = in_blocks(
+        _solve, *[np.asarray(x, np.float64) for x in given], block_size=_BLOCK
+    )
     return log_bf, error
+
+
+def g_prior_log_mean(signal: Array, effect_df: float, g_scale: Array) -> Array:
+    """log E[(1 + g)^(−p/2) · exp(−signal/(1 + g))], to 1e-9: the limit of a known variance."""
+    h = np.float64(1e100)
+
+    def solve(signal: Array, g_scale: Array) -> tuple[Array, Array]:
+        return _log_mean(signal / h, h, np.float64(effect_df), np.float64(0.5), g_scale / 2)
+
+    return in_blocks(solve, signal, g_scale, block_size=_BLOCK)[0]
 
 
 def _solve(*block: Array) -> tuple[Array, Array]:
     # Indexing with () turns what is shared into scalars, whose arithmetic is ten times quicker.
     explained, unexplained, total_df, p, g_scale, prior_df = [x[()] for x in block]
     q, h, a = explained / unexplained, total_df / 2, prior_df / 2
-    b = a * g_scale
-    problem = q, h, p, a, b
-    # Under a narrow prior a second mode can lie at small g, beyond the last Laguerre node.
-    settled = b >= 1.5 + a / 10
-    if p.ndim == a.ndim == 0 and 0 < a + p < 1e3 and settled.any():
-        log_mean, error = _laguerre(*problem)
-        settled = settled & (error <= _TOLERANCE)
-    else:
-        settled = np.False_
-    if not settled.any():
-        log_mean, error = _trapezoid(*problem)
-    elif not settled.all():
-        rows = np.flatnonzero(~settled)
-        log_mean[rows], error[rows] = _trapezoid(*map_arrays(problem, lambda x: x[rows]))
+    log_mean, error = _log_mean(q, h, p, a, a * g_scale)
     fit = h * np.log1p(q)
     return fit + log_mean, error + _ROUNDING * (100 + fit + abs(log_mean))
 
 
-def _laguerre(q: Array, h: Array, p: Array, a: Array, b: Array) -> tuple[Array, Array]:
+def _log_mean(q: Values, h: Values, p: Values, a: Values, b: Values) -> tuple[Array, Array]:
+    problem = q, h, p, a, b
+    # Under a narrow prior a second mode can lie at small g, beyond the last Laguerre node.
+    wide = b >= 1.5 + a / 10
+    if p.ndim or a.ndim or not (0 < a + p < 1e3 and wide.any()):
+        return _trapezoid(*problem)
+    log_mean, error = _laguerre(*problem)
+    settled = wide & (error <= _TOLERANCE)
+    if settled.all():
+        return log_mean, error
+    if not settled.any():
+        return _trapezoid(*problem)
+    rows = np.flatnonzero(~settled)
+    log_mean[rows], error[rows] = _trapezoid(*map_arrays(problem, lambda x: x[rows]))
+    return log_mean, error
+
+
+def _laguerre(q: Values, h: Values, p: Values, a: Values, b: Values) -> tuple[Array, Array]:
     """Gauss–Laguerre in x = (b + hq)/g, for a batch that shares p and a."""
     shape, hq = a + p / 2, h * q
     rate = b + hq
-    nodes, weights = _laguerre_rule(shape)
+    nodes, weights = _laguerre_rule(float(shape))
     inverse_g = np.divide.outer(nodes, rate)
     shrinkage = inverse_g / (1 + inverse_g)
     shrinkage *= q
@@ -105,7 +119,7 @@ def _laguerre_rule(shape: float) -> tuple[Array, Array]:
     return nodes, vectors[0] * vectors[[0, -1, -2]]
 
 
-def _trapezoid(q: Array, h: Array, p: Array, a: Array, b: Array) -> tuple[Array, Array]:
+def _trapezoid(q: Values, h: Values, p: Values, a: Values, b: Values) -> tuple[Array, Array]:
     """Equal steps over a range of log g that holds every mode, growing steps in the tail beyond.
 
     With A = a + p/2, the slope of the log integrand lies between b/g − A and (b + hq + p/2)/g − A,
@@ -113,11 +127,9 @@ def _trapezoid(q: Array, h: Array, p: Array, a: Array, b: Array) -> tuple[Array,
     """
     shape = a + p / 2
     log_q, log_b = np.log(q), np.log(b)
-    reach = _TAIL / shape + np.sqrt(2 * _TAIL / shape)
     last_mode = np.logaddexp(np.log(b + p / 2), np.log(h) + log_q) - np.log(shape)
-    lower = log_b - np.log(shape * (1 + reach))
-    upper = last_mode + np.minimum(reach, _BEND + np.log1p(reach))
-    needed = (upper - lower) * np.sqrt(3.2 * shape + 7)
+    lower, upper = log_g_range(log_b, shape, last_mode, shape)
+    needed = (upper - lower) / safe_step(shape)
     # Rounding the counts up to a few sizes lets rows share a rectangular grid.
     sizes = np.ravel(2 * np.ceil(2 ** (np.ceil(2 * np.log2(needed)) / 2 - 1)))
     table = np.empty((8, sizes.size))
@@ -137,16 +149,14 @@ def _trapezoid(q: Array, h: Array, p: Array, a: Array, b: Array) -> tuple[Array,
 def _equal_steps(size: int, table: Array) -> tuple[Array, Array]:
     lower, upper, last_mode, log_q, h, p, a, log_b = table
     step = (upper - lower) / (size - 1)
-    log_g = lower + step * np.arange(size)[:, None]
-    stretch = np.exp(log_g - (last_mode + _BEND))
-    log_g += stretch
+    log_g, stretch = stretch_tail(lower + step * np.arange(size)[:, None], last_mode)
     # Past e^40, 1 + g is g.
     log_spread = np.maximum(np.log1p(np.exp(np.minimum(log_g, 40))), log_g)
     log_ratio = log_b - log_g
     log_values = a * log_ratio - np.exp(log_ratio)
     log_values -= p / 2 * log_spread + h * np.log1p(np.exp(log_q - log_spread))
     peak = log_values.max(axis=0)
-    values = np.exp(np.maximum(log_values - peak, -100)) * (1 + stretch)
+    values = np.exp(np.maximum(log_values - peak, -100)) * stretch
     even, odd = values.reshape(size // 2, 2, -1).sum(axis=0)
     # Halving the step at least squares the error.
     error = ((even - odd) / (even + odd)) ** 2 + 1e-10 + 4 * _ROUNDING * a * abs(np.log(a))

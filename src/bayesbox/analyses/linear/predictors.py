@@ -1,0 +1,162 @@
+"""Linear regression: every subset of the predictors, under the Zellner–Siow prior."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from bayesbox.analyses.linear.comparison import (
+    LinearComparison,
+    Listing,
+    PriorOverModels,
+    SpacePrior,
+)
+from bayesbox.analyses.linear.space import ModelSpace, kept_terms, without
+from bayesbox.analyses.linear.subsets import SubsetFits
+from bayesbox.analyses.linear.terms import columns_of, parse_formula, term_name
+from bayesbox.analyses.linear.variables import (
+    Sample,
+    check_scale,
+    read_sample,
+    refuse_collinear,
+    standardise,
+)
+from bayesbox.checks import Array
+from bayesbox.display.document import Document, Table
+from bayesbox.display.numbers import format_number
+from bayesbox.errors import InputError, NoAnswerError
+from bayesbox.numerics.g_prior import g_prior_log_bf
+from bayesbox.tabular import as_table
+
+DEFAULT_SCALE = math.sqrt(2) / 4
+
+_MOST_MODELS = 2**22
+
+
+def regression(
+    formula: str,
+    data: object,
+    *,
+    scale: float = DEFAULT_SCALE,
+    keep: str | Iterable[str] = (),
+    model_prior: SpacePrior = "beta-binomial",
+) -> "Regression":
+    """Compare the regressions on every subset of the predictors.
+
+    The intercept and log σ have flat priors. With X centred, the slopes are
+    Normal(0, g·σ²·(XᵀX)⁻¹) and g is InverseGamma(1/2, scale=n·`scale`²/2) (Liang et al. 2008;
+    Rouder & Morey 2012). Rows with a missing value are dropped once, for all the models.
+
+    Args:
+        formula: Such as "y ~ a + b", or "y ~ ." for all the other columns.
+        data: Any data frame, or a file.
+        scale: The prior scale of the standardised slopes.
+        keep: Predictors that are in every model. At most 22 others can be tested.
+        model_prior: "beta-binomial" makes every number of predictors equally likely, and
+            "uniform" every model. A `Beta` is the prior on each predictor's chance of inclusion.
+            A dict gives each model's probability.
+
+    >>> data = {"y": [1, 3, 2, 5, 4, 7], "a": [1, 2, 3, 4, 5, 6], "b": [0, 1, 1, 0, 1, 0]}
+    >>> result = regression("y ~ a + b", data)
+    >>> print(f"{result.bf('a', '1'):.3f} {result.inclusion_probability('a'):.3f}")
+    3.664 0.755
+    """
+    scale = check_scale("scale", scale)
+    table = as_table(data)
+    response, terms = parse_formula(formula, table.columns)
+    if len(terms[-1]) > 1:
+        raise InputError(
+            f"regression takes single columns, but the formula has {term_name(terms[-1])}. Compute"
+            " the product as a new column, or use anova with covariates="
+        )
+    kept = kept_terms(keep, terms)
+    space = ModelSpace.of(without(terms, kept), kept, limit=_MOST_MODELS)
+    prior = PriorOverModels.of(space, model_prior)
+    names = (*columns_of(kept + space.terms), response)
+    columns, sample = read_sample(table, formula, numbers=names, min_rows=len(terms) + 2)
+    standardised, means, lengths = zip(
+        *(standardise(x, columns.numbers[x]) for x in names), strict=True
+    )
+    triangle = np.asarray(np.linalg.qr(np.transpose(standardised), mode="r"))
+    refuse_collinear(triangle, [*space.common_names, *space.term_names])
+    if abs(triangle[-1, -1]) < 1e-13:
+        raise NoAnswerError(
+            f"the predictors fit {response!r} perfectly, so there is no noise to weigh them"
+            " against; leave out any column that the response was computed from"
+        )
+    return Regression(
+        space, sample, prior, _Fit(triangle, np.array(means), np.array(lengths)), scale
+    )
+
+
+@dataclass(frozen=True)
+class _Fit:
+    """The triangular factor of the standardised predictors and response, and their units."""
+
+    triangle: Array
+    means: Array
+    lengths: Array
+
+
+class Regression(LinearComparison):
+    """The result of `regression`. Its `scale` is that of the slopes' prior."""
+
+    def __init__(
+        self, space: ModelSpace, sample: Sample, prior: PriorOverModels, fit: _Fit, scale: float
+    ) -> None:
+        self.scale, self._fit = scale, fit
+        fits = SubsetFits.of(fit.triangle, len(space.common))
+        log_bf, error = self._log_bfs(fits, space.sizes, sample.n)
+        # The residual carries the rounding errors of all the columns that it is made from.
+        slopes = np.linalg.solve(fit.triangle[:-1, :-1], fit.triangle[:-1, -1])
+        error += 2e-16 * sample.n * np.linalg.norm([1, *slopes]) / np.sqrt(fits.unexplained)
+        super().__init__(space, sample, prior, log_bf, error)
+
+    def _log_bfs(self, fits: SubsetFits, sizes: Array, n: int) -> tuple[Array, Array]:
+        p = sizes + float(fits.n_kept)
+        return g_prior_log_bf(fits.explained, fits.unexplained, n - 1, p, n * self.scale**2)
+
+    def with_scale(self, scale: float) -> "Regression":
+        """The same analysis under another prior scale, without reading the data again."""
+        return Regression(
+            self._space, self._sample, self._prior, self._fit, check_scale("scale", scale)
+        )
+
+    def coefficients(self) -> Listing:
+        """The posterior mean and standard deviation of each slope, averaged over the models.
+
+        A model without a predictor has a slope of 0 for it, so the spread includes the doubt
+        about which model is right.
+        """
+        means, stds = self._slopes
+        terms = (*self._space.common_names, *self.terms)
+        rows = [[term, *map(format_number, x)] for term, *x in zip(terms, means, stds, strict=True)]
+        table = Table(["term", "model-averaged slope", "std"], rows)
+        return Listing([table], {"term": terms, "mean": means.copy(), "std": stds.copy()})
+
+    @property
+    def intercept(self) -> float:
+        """The posterior mean of the response where every predictor is 0."""
+        return float(self._fit.means[-1] - self._fit.means[:-1] @ self._slopes[0])
+
+    @cached_property
+    def _slopes(self) -> tuple[Array, Array]:
+        fits = SubsetFits.of(self._fit.triangle, len(self._space.common))
+        # The shrinkage is w = 1/(1 + g), and multiplying the integrand by w adds 2 to p.
+        plain, once, twice = (
+            self._log_bfs(fits, self._space.sizes + k, self.n)[0] for k in (0, 2, 4)
+        )
+        w, w_squared = np.exp(once - plain), np.exp(twice - plain)
+        # E[(1 − w)·σ²], where σ² given g has mean (unexplained + w·explained)/(n − 3).
+        noise = ((1 - w) * fits.unexplained + (w - w_squared) * fits.explained) / max(self.n - 3, 1)
+        moments = np.exp(self.log_posterior), (w, w_squared), noise
+        means, _ = fits.moments(*moments, centre=np.zeros(len(fits.equations)))
+        _, variances = fits.moments(*moments, centre=means)
+        units = self._fit.lengths[-1] / self._fit.lengths[:-1]
+        return means * units, np.sqrt(np.maximum(variances, 0) if self.n > 3 else np.inf) * units
+
+    def describe(self) -> Document:
+        prior = ("Prior on slopes", f"Zellner–Siow, scale {format_number(self.scale)}")
+        return [*self._describe("Regression", [prior]), *self.coefficients().describe()]
