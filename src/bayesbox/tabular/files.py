@@ -75,13 +75,11 @@ class FileTable(Table):
                 try:
                     return work(Rows(self, frame, numbers, labels, is_single, notes))
                 except BadCell as bad:
-                    x = bad.column
-                    if (
-                        not isinstance(bad, NotFinite)
-                        or x not in notations
-                        or notations[x].thorough
-                    ):
-                        self._refuse(frame, bad, positions)
+                    x, cells = bad.column, _first_bad_row(frame, bad, positions)
+                    is_hasty = x in notations and not notations[x].thorough
+                    is_numeral = is_number(str(cells[positions[x]]).strip(PADDING))
+                    if not (isinstance(bad, NotFinite) and is_hasty and is_numeral):
+                        self._refuse(frame, bad, cells, positions[x])
                     notations[x], grouped = self._survey(scan, positions[x])
                     if grouped:
                         cells = f"{counted(grouped, 'value')} of {numbers[x]!r}"
@@ -106,10 +104,9 @@ class FileTable(Table):
         notation = Notation(decimal, thorough=True, settled=settled)
         return notation, len(text.filter(notation.grouped_sql("cell"))) if decimal else 0
 
-    def _refuse(self, frame: Frame, bad: BadCell, positions: Mapping[str, int]) -> NoReturn:
-        stored = frame.filter(bad.condition).select(f"stored_{alias}" for alias in positions)
-        cells = dict(zip(positions.values(), _first(stored), strict=True))
-        position = positions[bad.column]
+    def _refuse(
+        self, frame: Frame, bad: BadCell, cells: Mapping[int, Any], position: int
+    ) -> NoReturn:
         value, rule = cells[position], bad.rule
         if isinstance(bad, NotFinite) and not re.fullmatch(r"(?i)\s*[-+]?inf\w*\s*", str(value)):
             rule = _why_not_a_number(str(value).strip(PADDING))
@@ -154,6 +151,11 @@ def connect(name: str) -> Iterator[DuckDBPyConnection]:
             try:
                 with progress(f"Reading {name}", connection.query_progress):
                     yield connection
+            except duckdb.OutOfMemoryException:
+                raise InputError(
+                    f"reading {name} needs more than {MEMORY_LIMIT} of working memory; save only"
+                    " the columns needed, or pass a DuckDB relation of your own as data="
+                ) from None
             except RuntimeError as error:
                 # DuckDB reports Ctrl-C as an error.
                 if isinstance(error.__cause__, KeyboardInterrupt):
@@ -182,6 +184,12 @@ def _select(
         is_float = alias in numbers or str(scan.types[position]) in ("FLOAT", "DOUBLE")
         final += [f"nullif({alias}, 'nan') AS {alias}" if is_float else alias, f"stored_{alias}"]
     return nw.from_native(scan.select(", ".join(parsed)).select(", ".join(final)))
+
+
+def _first_bad_row(frame: Frame, bad: BadCell, positions: Mapping[str, int]) -> dict[int, Any]:
+    """The row's stored values, by position."""
+    stored = frame.filter(bad.condition).select(f"stored_{alias}" for alias in positions)
+    return dict(zip(positions.values(), _first(stored), strict=True))
 
 
 def _first(frame: Frame) -> Sequence[Any]:
