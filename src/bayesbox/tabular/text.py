@@ -23,6 +23,7 @@ from bayesbox.tabular.table import BadCell, Rows, T, loosely
 from bayesbox.tabular.wording import counted
 
 SAMPLE_BYTES = 1 << 16
+WIDEST_CHECKED = 100
 
 
 class TextTable(FileTable):
@@ -101,8 +102,8 @@ class TextTable(FileTable):
                     yield number, row
             except csv.Error as error:
                 raise InputError(
-                    f"{self.name}, row {number + 1} has a stray or unclosed quote ({error}); put"
-                    " the whole cell in quotes, and double any quote inside it"
+                    f"{self.name}, row {number + 1} has a stray or unclosed quote, or too long a"
+                    f" cell ({error}); put the whole cell in quotes, and double any inside it"
                 ) from None
 
     def _refuse_other_rows(self) -> None:
@@ -137,9 +138,10 @@ class TextTable(FileTable):
 
     def _find_row(self, cells: Mapping[int, Any]) -> int:
         wanted = [(i, (cell or "").strip(PADDING).split()) for i, cell in cells.items()]
+        clue = max((word for _, words in wanted for word in words), key=len, default="")
         with progress(f"Finding the row in {self.name}"):
             for number, row in islice(self._records(), self._header_row, None):
-                if all(
+                if clue in "".join(row) and all(
                     "".join(row[i : i + 1]).strip(PADDING).split() == cell for i, cell in wanted
                 ):
                     return number
@@ -179,8 +181,9 @@ class TextTable(FileTable):
             hive_partitioning=False,
             compression="none",
         )
-        if len(names) == 1:
-            # Here an empty line may be a missing value, so it is counted as one.
+        if not 1 < len(names) <= WIDEST_CHECKED:
+            # In one column an empty row may be a missing value, and in very many it is slow to
+            # tell from one, so it is counted as one.
             return rows
         return rows.filter(f"c0 >= '!' OR trim(concat({', '.join(names)})) <> ''")
 
