@@ -1,7 +1,12 @@
 """Bayesian updating and Bayes factors with any prior: right or refused, at array speed."""
 
 from bayesbox import likelihoods
+from bayesbox.analyses.correlation import correlation_from_r, correlation_test
+from bayesbox.analyses.effect import EffectTest
 from bayesbox.analyses.linear import anova, anova_from_f, regression, regression_from_r2
+from bayesbox.analyses.proportion import binomial_test
+from bayesbox.analyses.result import BayesTest
+from bayesbox.analyses.t_tests import ttest, ttest_from_stats, ttest_from_t
 from bayesbox.distributions import (
     Beta,
     Categorical,
@@ -28,6 +33,7 @@ from bayesbox.version import __version__
 
 __all__ = [
     "BatchWarning",
+    "BayesTest",
     "Beta",
     "Categorical",
     "Cauchy",
@@ -35,6 +41,7 @@ __all__ = [
     "Density",
     "Discrete",
     "Distribution",
+    "EffectTest",
     "Gamma",
     "InputError",
     "InverseGamma",
@@ -50,9 +57,15 @@ __all__ = [
     "__version__",
     "anova",
     "anova_from_f",
+    "binomial_test",
     "compare",
+    "correlation_from_r",
+    "correlation_test",
     "likelihoods",
     "regression",
     "regression_from_r2",
+    "ttest",
+    "ttest_from_stats",
+    "ttest_from_t",
     "update",
 ]

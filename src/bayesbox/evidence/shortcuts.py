@@ -6,6 +6,7 @@ import numpy as np
 
 from bayesbox.checks import Array
 from bayesbox.evidence.closed_forms import family_integral, flat_integral
+from bayesbox.evidence.point_null import point_null_integral
 from bayesbox.numerics.batch import flat_rows, in_sized_blocks
 from bayesbox.numerics.families import (
     BetaKernel,
@@ -15,6 +16,8 @@ from bayesbox.numerics.families import (
     StudentKernel,
 )
 from bayesbox.numerics.kernel import Kernel
+from bayesbox.numerics.noncentral_t import NoncentralTKernel
+from bayesbox.numerics.pearson import PearsonKernel
 from bayesbox.numerics.quadrature import BLOCK_SIZE, Integral, integrate_block
 
 Shortcut = Callable[..., Integral | None]
@@ -28,6 +31,9 @@ SHORTCUTS: dict[tuple[type[Kernel], ...], Shortcut] = {
     (BetaKernel,): family_integral,
     (GammaKernel,): family_integral,
     (InverseGammaKernel,): family_integral,
+    (StudentKernel, NoncentralTKernel): point_null_integral,
+    (NormalKernel, NoncentralTKernel): point_null_integral,
+    (BetaKernel, PearsonKernel): point_null_integral,
 }
 
 
