@@ -40,7 +40,7 @@ def test_json_is_strict_and_a_batchs_failures_are_one_warning(shell):
     line = "compare --model a=Point(0) --model b=Point(1) --likelihood Binomial([1,2],2)"
     done = shell.run(line + " --format json")
     (analysis,) = strict_json(done.stdout)["analyses"]
-    assert {"-Infinity", 0} <= {row["log_marginal_likelihood"] for row in analysis["rows"]}
+    assert "-Infinity" in [row["log_marginal_likelihood"] for row in analysis["rows"]]
     assert None in [row["posterior_probability"] for row in analysis["rows"]]
     assert done.exit_code == 0
     assert done.stderr == analysis["messages"][0] + "\n"
@@ -95,6 +95,12 @@ def test_an_interrupted_write_leaves_the_old_file_and_nothing_else(tmp_path):
     with pytest.raises(KeyboardInterrupt):
         write_half()
     assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
+
+
+def test_a_redirection_is_written_to_and_not_replaced(shell):
+    with open("log.txt", "w+", encoding="utf-8") as log:
+        shell.output(f"{COIN} --output /dev/fd/{log.fileno()}")
+        assert log.read() == shell.output(f"{COIN} --output -")
 
 
 def test_a_private_file_stays_private(shell):

@@ -6,7 +6,7 @@ import re
 import sys
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import click
 
@@ -20,6 +20,8 @@ from bayesbox.errors import InputError
 from bayesbox.version import __version__
 
 _INTERRUPTED = 130
+_ADVICE = re.compile(r"\b(\w+)=(?:\(([^(),]+), ([^(),]+)\)|True\b(?!\))|(?=[\s,:;]|\.(?!\d)|$))")
+"""An option as the library names it: `name=`, `name=True` or `name=(first, second)`."""
 
 
 class _Program(click.Group):
@@ -73,6 +75,7 @@ def _output_options() -> list[click.Parameter]:
         click.Option(
             ["--output", "-o"],
             type=click.Path(dir_okay=False, readable=False, writable=True, path_type=Path),
+            callback=lambda _context, _option, path: None if path == Path("-") else path,
             help="Write to this file, and not to standard output.",
         ),
     ]
@@ -96,8 +99,10 @@ def _parameter(name: str, field: Field) -> click.Parameter:
     return click.Option([field.flag, name], **settings)
 
 
-def _by_name(field: Field, assignments: tuple[str, ...]) -> dict[str, str]:
-    """The NAME=VALUE pairs of a repeated option."""
+def _by_name(field: Field, assignments: tuple[str, ...]) -> dict[str, str] | str:
+    """The NAME=VALUE pairs of a repeated option, or its one value if the field allows that."""
+    if str in get_args(field.annotation) and not re.match(r"\w+=", assignments[-1]):
+        return assignments[-1]
     values: dict[str, str] = {}
     for assignment in assignments:
         name, _, value = map(str.strip, assignment.partition("="))
@@ -111,11 +116,14 @@ def _by_name(field: Field, assignments: tuple[str, ...]) -> dict[str, str]:
 
 def _spell_as_options(message: str, fields: Mapping[str, Field]) -> str:
     """The library's advice, such as "give levels=", in the words of the command line."""
-    return re.sub(
-        r"\b(\w+)=(?:True\b(?!\))|(?=[\s,:;]|\.(?!\d)|$))",
-        lambda match: fields[match[1]].flag if match[1] in fields else match[0],
-        message,
-    )
+
+    def respell(advice: re.Match[str]) -> str:
+        name, *values = advice.groups()
+        if name not in fields:
+            return advice[0]
+        return " ".join([fields[name].flag, *filter(None, values)])
+
+    return _ADVICE.sub(respell, message)
 
 
 def _command(name: str, kind: type[Analysis]) -> click.Command:

@@ -20,6 +20,9 @@ from bayesbox.tabular import Table
 Number = int | float | str | list[Any] | None
 Label = str | int | float | bool
 
+_FILE_OPTIONS = ("sheet", "encoding", "decimal", "header_row")
+_NO_DEFAULT = inspect.Parameter.empty
+
 
 @dataclass(frozen=True)
 class Option:
@@ -68,20 +71,17 @@ class Form:
     """One way to state an analysis: a library function, and which fields feed which parameters.
 
     A field feeds the parameter of its own name unless `parameters` says otherwise. A form needs
-    the fields whose parameters have no default, and `file` if `parameters` names it.
+    the fields whose parameters have no default, any in `needs`, and `file` if `parameters`
+    names it.
     """
 
-    def __init__(self, function: Callable[..., Any], **parameters: str) -> None:
+    def __init__(self, function: Callable[..., Any], *needs: str, **parameters: str) -> None:
         self.function = function
         signature = inspect.signature(function).parameters
         fields = {parameter: name for name, parameter in parameters.items()}
         self.parameters = {fields.get(parameter, parameter): parameter for parameter in signature}
-        self.needs = [
-            name
-            for name, parameter in self.parameters.items()
-            if parameter == parameters.get("file")
-            or signature[parameter].default is inspect.Parameter.empty
-        ]
+        required = [n for n, p in self.parameters.items() if signature[p].default is _NO_DEFAULT]
+        self.needs = list(dict.fromkeys(["file"] * ("file" in parameters) + required + [*needs]))
 
     def faults(self, given: Mapping[str, Any]) -> tuple[list[str], list[str]]:
         """The fields that are given but do not belong, and those that are missing."""
@@ -146,9 +146,6 @@ class Analysis(
                 f"{command_of(type(self))} needs {'; or '.join(map(_listed, fitting))}"
             )
         return form
-
-
-_FILE_OPTIONS = ("sheet", "encoding", "decimal", "header_row")
 
 
 def _listed(names: list[str]) -> str:

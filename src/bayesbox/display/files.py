@@ -10,8 +10,9 @@ from pathlib import Path
 @contextmanager
 def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
     """Give a path to write to, which takes the place of `path` if the block ends well."""
-    if os.path.exists(path) and not os.path.isfile(path):
-        yield Path(path)  # a device or a pipe must not be replaced
+    is_descriptor = os.path.abspath(path).startswith(("/dev/std", "/dev/fd/"))
+    if is_descriptor or (os.path.exists(path) and not os.path.isfile(path)):
+        yield Path(path)  # a device, a pipe or the shell's redirection must not be replaced
         return
     target = Path(os.path.realpath(path))
     draft = target.with_name(f".{os.urandom(8).hex()}{target.suffix}")

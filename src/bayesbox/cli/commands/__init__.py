@@ -2,8 +2,10 @@
 
 from bayesbox.cli.commands.inference import Compare, Update
 from bayesbox.cli.commands.linear import Anova, Regression
+from bayesbox.cli.commands.tests import Binomial, Correlation, TTest
 from bayesbox.cli.specification import Analysis, command_of
 
 COMMANDS: dict[str, type[Analysis]] = {
-    command_of(kind): kind for kind in (Update, Compare, Regression, Anova)
+    command_of(kind): kind
+    for kind in (Update, Compare, TTest, Correlation, Binomial, Regression, Anova)
 }

@@ -26,7 +26,13 @@ class LinearModel(Analysis, frozen=True):
     scale: Annotated[Number, number("The scale of the prior on effects.")] = None
     model_prior: Annotated[
         str | dict[str, float | str] | None,
-        Option("uniform, beta-binomial, or a Beta(a, b) on inclusion.", "PRIOR", _model_prior),
+        Option(
+            "uniform, beta-binomial, or a Beta(a, b) on a term's inclusion. For a summary"
+            " statistic, give H0=P and again H1=P.",
+            "PRIOR",
+            _model_prior,
+            "named",
+        ),
     ] = None
     show: Annotated[
         Literal["models", "effects", "matched-effects", "coefficients"] | None,

@@ -1,0 +1,121 @@
+"""Ready tests of one effect: means, a correlation and a proportion."""
+
+from typing import Annotated, Literal
+
+from bayesbox.analyses.correlation import correlation_from_r, correlation_test
+from bayesbox.analyses.proportion import binomial_test
+from bayesbox.analyses.t_tests import ttest, ttest_from_stats, ttest_from_t
+from bayesbox.cli import typed
+from bayesbox.cli.specification import (
+    Analysis,
+    Form,
+    Label,
+    ModelPrior,
+    Number,
+    Option,
+    column,
+    distribution,
+    number,
+    several,
+)
+
+By = Annotated[str | list[str] | None, several("Make one test for each label in this column.")]
+Group = Annotated[str | None, column("The column that names the two groups.")]
+Success = Annotated[Label | None, Option("The label that counts as a success.", "LABEL")]
+
+
+class EffectTest(Analysis, frozen=True):
+    """A test of H0 against H1 for one effect, under any prior."""
+
+    prior: Annotated[str | None, distribution("The prior on the effect under H1.")] = None
+    alternative: Annotated[
+        Literal["two-sided", "greater", "less"] | None, Option("The direction of H1.")
+    ] = None
+    null_interval: Annotated[
+        tuple[float | str, float | str] | None,
+        Option("Let H0 be this range of the effect.", "LOWER UPPER", typed.number, "two"),
+    ] = None
+    model_prior: ModelPrior = None
+    by: By = None
+
+
+class TTest(EffectTest, tag="ttest", frozen=True):
+    """One-sample, paired or two-sample t test.
+
+    The effect is the standardised difference, first minus second. Its default prior is
+    Cauchy(0, sqrt(2)/2).
+
+    Examples:
+      bayesbox ttest --t 2.5 --n1 30 --n2 30
+      bayesbox ttest --mean1 5.2 --std1 1.1 --n1 24 --mu 4.5
+      bayesbox ttest scores.csv --value score --group arm --by gene --format csv
+      bayesbox ttest scores.csv --value after --versus before --paired
+    """
+
+    forms = (
+        Form(ttest, file="data", value="x", versus="y"),
+        Form(ttest_from_t),
+        Form(ttest_from_stats),
+    )
+
+    value: Annotated[str | None, column("The column of measurements.")] = None
+    group: Group = None
+    levels: Annotated[
+        tuple[Label, Label] | None, Option("The two groups, in order.", "FIRST SECOND", shape="two")
+    ] = None
+    pair_by: Annotated[str | None, column("The column that pairs rows across the groups.")] = None
+    versus: Annotated[str | None, column("A second column of measurements.")] = None
+    paired: Annotated[bool | None, Option("The two columns are pairs, row by row.")] = None
+    mu: Annotated[Number, number("The mean, or difference of means, under H0.")] = None
+    t: Annotated[Number, number("The t statistic.")] = None
+    n1: Annotated[Number, number("The size of the first sample, or the number of pairs.")] = None
+    n2: Annotated[Number, number("The size of the second sample.")] = None
+    mean1: Annotated[Number, number("The first sample's mean.")] = None
+    std1: Annotated[Number, number("The first sample's standard deviation.")] = None
+    mean2: Annotated[Number, number("The second sample's mean.")] = None
+    std2: Annotated[Number, number("The second sample's standard deviation.")] = None
+
+
+class Correlation(EffectTest, tag="correlation", frozen=True):
+    """Test a Pearson correlation.
+
+    The default prior is uniform from -1 to 1.
+
+    Examples:
+      bayesbox correlation --r 0.35 --n 80 --alternative greater
+      bayesbox correlation scores.csv --x before --y after
+    """
+
+    forms = (Form(correlation_test, file="data"), Form(correlation_from_r))
+
+    x: Annotated[str | None, column("One column of measurements.")] = None
+    y: Annotated[str | None, column("The other.")] = None
+    r: Annotated[Number, number("The sample correlation.")] = None
+    n: Annotated[Number, number("The number of pairs.")] = None
+
+
+class Binomial(EffectTest, tag="binomial", frozen=True):
+    """Test one proportion.
+
+    The default prior is Beta(1, 1).
+
+    Examples:
+      bayesbox binomial --successes 62 --trials 100 --p 1/2
+      bayesbox binomial scores.csv --value passed --success yes
+    """
+
+    forms = (
+        Form(binomial_test, file="data", value="successes", trials_column="trials"),
+        Form(binomial_test, "trials"),
+    )
+
+    value: Annotated[str | None, column("The column of outcomes, or of counts of successes.")] = (
+        None
+    )
+    success: Success = None
+    trials_column: Annotated[str | None, column("The column of trials, if rows hold counts.")] = (
+        None
+    )
+    successes: Annotated[Number, number("The number of successes.")] = None
+    trials: Annotated[Number, number("The number of trials.")] = None
+    p: Annotated[Number, number("The proportion under H0; 0.5 by default.")] = None
