@@ -40,6 +40,10 @@ class _Program(click.Group):
             return super().invoke(ctx)
         except KeyboardInterrupt:
             ctx.exit(_INTERRUPTED)
+        except RuntimeError as error:
+            if str(error) != "Query interrupted":  # how DuckDB reports Ctrl-C
+                raise
+            ctx.exit(_INTERRUPTED)
         except BrokenPipeError:
             raise  # click ends quietly
         except OSError as error:

@@ -29,7 +29,7 @@ from bayesbox.formula.terms import (
     once,
 )
 
-CONSTANTS = {"pi": math.pi, "π": math.pi, "e": math.e, "inf": math.inf}
+CONSTANTS = {"pi": math.pi, "π": math.pi, "e": math.e, "inf": math.inf, "nan": math.nan}
 
 _ONE = Constant(1.0)
 _SMALL_EXPONENT = 16
