@@ -53,6 +53,7 @@ def scores(tmp_path):
             "after": before + rng.normal(size=24),
             "age": rng.integers(20, 60, size=24),
             "passed": ["yes", "no", "yes"] * 8,
+            "visits": rng.poisson(2, size=24),
         }
     ).round(3)
     frame.to_csv(tmp_path / "scores.csv", index=False)

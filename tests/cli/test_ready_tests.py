@@ -39,6 +39,9 @@ CALLS = {
     "binomial scores.csv --value passed --success no --p .2": lambda _: bb.binomial_test(
         8, 24, p=0.2
     ),
+    "binomial scores.csv --successes id --trials age": lambda data: bb.binomial_test(
+        data.id.sum(), data.age.sum()
+    ),
     "regression --r2 0.3 --n 40 --n-predictors 2 --scale sqrt(1/4)": lambda _: (
         bb.regression_from_r2(0.3, 40, 2, scale=0.5)
     ),

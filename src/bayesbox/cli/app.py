@@ -96,8 +96,8 @@ def _parameter(name: str, field: Field) -> click.Parameter:
         settings.update(is_flag=True, default=None)
     elif field.annotation == int | None:
         settings["type"] = int
-    elif option.shape == "two":
-        settings["nargs"] = 2
+    elif option.shape == "tuple":
+        settings["nargs"] = len(str(option.metavar).split())
     elif option.shape != "one":
         settings["multiple"] = True
     return click.Option([field.flag, name], **settings)
@@ -123,6 +123,8 @@ def _spell_as_options(message: str, fields: Mapping[str, Field]) -> str:
 
     def respell(advice: re.Match[str]) -> str:
         name, *values = advice.groups()
+        if name == "data" and name not in fields:
+            return "FILE"
         if name not in fields:
             return advice[0]
         return " ".join([fields[name].flag, *filter(None, values)])

@@ -31,12 +31,18 @@ class Option:
     help: str
     metavar: str | None = None
     read: Callable[[Any], Any] = lambda value: value
-    shape: Literal["one", "two", "many", "named", "positional"] = "one"
+    shape: Literal["one", "tuple", "many", "named", "positional"] = "one"
     flag: str | None = None
+    names_column: bool = False
+    """Whether, with a data file, the value is a column's name and is left unread."""
 
 
 def number(help: str) -> Option:
     return Option(help, "NUMBER", typed.number)
+
+
+def number_or_column(help: str) -> Option:
+    return Option(f"{help} With FILE, a column.", "NUMBER", typed.number, names_column=True)
 
 
 def distribution(help: str) -> Option:
@@ -118,8 +124,9 @@ class Analysis(
         for name, value in self.given().items():
             if name == "title" or (self.file and name in _FILE_OPTIONS):
                 continue
+            option = options_of(type(self))[name].option
             try:
-                arguments[name] = options_of(type(self))[name].option.read(value)
+                arguments[name] = value if self.file and option.names_column else option.read(value)
             except ValueError as error:
                 raise InputError(f"{name}=: {error}") from None
         return arguments
@@ -141,7 +148,8 @@ class Analysis(
         if strays:
             raise InputError(f"{_listed(strays)} cannot be used with {_listed(form.needs)}")
         if missing:
-            fitting = [f.faults(given)[1] for f in self.forms if not f.faults(given)[0]]
+            lacks = [f.faults(given)[1] for f in self.forms if not f.faults(given)[0]]
+            fitting = [names for names in lacks if not any(set(o) < set(names) for o in lacks)]
             raise InputError(
                 f"{command_of(type(self))} needs {'; or '.join(map(_listed, fitting))}"
             )

@@ -1,8 +1,8 @@
 """Every kind of analysis that the command line and a TOML file can state."""
 
+from bayesbox.cli.commands.effects import Binomial, Correlation, TTest
 from bayesbox.cli.commands.inference import Compare, Update
 from bayesbox.cli.commands.linear import Anova, Regression
-from bayesbox.cli.commands.tests import Binomial, Correlation, TTest
 from bayesbox.cli.specification import Analysis, command_of
 
 COMMANDS: dict[str, type[Analysis]] = {

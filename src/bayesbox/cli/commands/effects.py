@@ -16,27 +16,36 @@ from bayesbox.cli.specification import (
     column,
     distribution,
     number,
+    number_or_column,
     several,
 )
 
 By = Annotated[str | list[str] | None, several("Make one test for each label in this column.")]
 Group = Annotated[str | None, column("The column that names the two groups.")]
+Levels = Annotated[
+    tuple[Label, Label] | None, Option("The two groups, in order.", "FIRST SECOND", shape="tuple")
+]
 Success = Annotated[Label | None, Option("The label that counts as a success.", "LABEL")]
 
 
-class EffectTest(Analysis, frozen=True):
-    """A test of H0 against H1 for one effect, under any prior."""
+class DirectedTest(Analysis, frozen=True):
+    """A test of H0 against an H1 that can have a direction."""
 
-    prior: Annotated[str | None, distribution("The prior on the effect under H1.")] = None
     alternative: Annotated[
         Literal["two-sided", "greater", "less"] | None, Option("The direction of H1.")
     ] = None
     null_interval: Annotated[
         tuple[float | str, float | str] | None,
-        Option("Let H0 be this range of the effect.", "LOWER UPPER", typed.number, "two"),
+        Option("Let H0 be this range of the effect.", "LOWER UPPER", typed.number, "tuple"),
     ] = None
     model_prior: ModelPrior = None
     by: By = None
+
+
+class EffectTest(DirectedTest, frozen=True):
+    """A test of one effect, under any prior."""
+
+    prior: Annotated[str | None, distribution("The prior on the effect under H1.")] = None
 
 
 class TTest(EffectTest, tag="ttest", frozen=True):
@@ -60,9 +69,7 @@ class TTest(EffectTest, tag="ttest", frozen=True):
 
     value: Annotated[str | None, column("The column of measurements.")] = None
     group: Group = None
-    levels: Annotated[
-        tuple[Label, Label] | None, Option("The two groups, in order.", "FIRST SECOND", shape="two")
-    ] = None
+    levels: Levels = None
     pair_by: Annotated[str | None, column("The column that pairs rows across the groups.")] = None
     versus: Annotated[str | None, column("A second column of measurements.")] = None
     paired: Annotated[bool | None, Option("The two columns are pairs, row by row.")] = None
@@ -105,17 +112,13 @@ class Binomial(EffectTest, tag="binomial", frozen=True):
     """
 
     forms = (
-        Form(binomial_test, file="data", value="successes", trials_column="trials"),
+        Form(binomial_test, file="data", value="successes"),
         Form(binomial_test, "trials"),
+        Form(binomial_test, "trials", file="data"),
     )
 
-    value: Annotated[str | None, column("The column of outcomes, or of counts of successes.")] = (
-        None
-    )
+    value: Annotated[str | None, column("The column of outcomes, with a row a trial.")] = None
     success: Success = None
-    trials_column: Annotated[str | None, column("The column of trials, if rows hold counts.")] = (
-        None
-    )
-    successes: Annotated[Number, number("The number of successes.")] = None
-    trials: Annotated[Number, number("The number of trials.")] = None
+    successes: Annotated[Number, number_or_column("The number of successes.")] = None
+    trials: Annotated[Number, number_or_column("The number of trials.")] = None
     p: Annotated[Number, number("The proportion under H0; 0.5 by default.")] = None
