@@ -2,7 +2,7 @@
 
 import difflib
 from collections.abc import Collection, Iterable, Mapping
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -28,7 +28,12 @@ class Immutable:
 
 
 def numbers(name: str, value: ArrayLike) -> Array:
-    """Any real numbers, NaN and infinities included."""
+    """Any real numbers, NaN and infinities included.
+
+    A single one comes back as a NumPy scalar, whose arithmetic is ten times a 0-d array's speed.
+    """
+    if type(value) is float or (type(value) is int and abs(value) < 2**63):
+        return scalar(value)
     try:
         given = np.asarray(value)
         if value is None or given.dtype.kind not in "biufO":
@@ -41,13 +46,17 @@ def numbers(name: str, value: ArrayLike) -> Array:
     if isinstance(value, np.ma.MaskedArray):
         array[np.ma.getmaskarray(value)] = np.nan
     array.flags.writeable = False
-    return array
+    return array if array.ndim else scalar(array)
+
+
+def scalar(value: ArrayLike) -> Array:
+    """One number that acts as an array of shape ()."""
+    return cast(Array, np.float64(cast(float, value)))
 
 
 def require(holds: Any, rule: str, *values: ArrayLike, remedy: str = "") -> None:
     """Refuse unless `holds` is true everywhere, quoting `values` where it first is not."""
-    holds = np.asarray(holds)
-    if holds.all():
+    if holds is np.True_ or (holds := np.asarray(holds)).all():
         return
     index = tuple(int(i) for i in np.unravel_index(np.argmin(holds), holds.shape))
     got = " and ".join(f"{np.broadcast_to(v, holds.shape)[index]:.12g}" for v in values)

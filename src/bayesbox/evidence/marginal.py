@@ -33,7 +33,8 @@ def weigh(priors: Sequence[Parts], likelihood: Curve) -> Evidence:
     """The evidence for each prior. Working memory does not grow with the batch."""
     likelihood = _surveyed(likelihood, priors)
     offset, logs, errors, status = _run(_weigh_block, tuple(priors), likelihood)
-    return Evidence(offset, np.moveaxis(logs, -1, 0), np.moveaxis(errors, -1, 0), status)
+    models_first = (-1, *range(logs.ndim - 1))
+    return Evidence(offset, logs.transpose(models_first), errors.transpose(models_first), status)
 
 
 def condition(prior: Parts, likelihood: Curve) -> tuple[Parts, Evidence]:

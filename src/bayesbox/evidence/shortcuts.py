@@ -21,7 +21,7 @@ from bayesbox.numerics.pearson import PearsonKernel
 from bayesbox.numerics.quadrature import BLOCK_SIZE, Integral, integrate_block
 
 Shortcut = Callable[..., Integral | None]
-"""Takes a flat block's kernels, then lower and upper. It declines a row with NaN, or all with None."""
+"""Takes a flat block's kernels, then its bounds. It declines a row with NaN, or all with None."""
 
 # The key is the kernels of prior × likelihood once merged, so a conjugate pair is a single kernel.
 SHORTCUTS: dict[tuple[type[Kernel], ...], Shortcut] = {

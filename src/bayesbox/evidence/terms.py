@@ -8,6 +8,7 @@ import numpy as np
 from bayesbox.checks import Array
 from bayesbox.errors import Status, Statuses
 from bayesbox.evidence.shortcuts import best_integral
+from bayesbox.numerics.batch import Vectors
 from bayesbox.numerics.kernel import EPSILON, LARGE_LOG, Curve, log_shape, merged, points_at
 from bayesbox.numerics.parts import ALL_OK, Atoms, Piece
 from bayesbox.numerics.special import finite_or_zero, log_sum
@@ -30,20 +31,20 @@ def piece_term(size: int, piece: Piece, likelihood: Curve) -> Term:
     kernels = merged(piece.curve.kernels + likelihood.kernels)
     reference, log_integral, error, status = best_integral(size, kernels, piece.lower, piece.upper)
     log_height = piece.curve.log_height_at(reference)
-    is_empty = (log_integral == -np.inf) | (piece.log_mass == -np.inf)
-    error = error + piece.log_error + 2 * EPSILON * np.abs(log_height)
-    return Term(
-        reference,
-        np.where(is_empty, -np.inf, log_height + log_integral),
-        np.where(is_empty, 0.0, error),
-        np.where(is_empty, ALL_OK, status),
-        log_integral,
-    )
+    log_relative = log_height + log_integral
+    error = error + piece.log_error + 2 * EPSILON * abs(log_height)
+    if np.count_nonzero(is_empty := (log_integral == -np.inf) | (piece.log_mass == -np.inf)):
+        log_relative, error = (
+            np.where(is_empty, -np.inf, log_relative),
+            np.where(is_empty, 0, error),
+        )
+        status = np.where(is_empty, ALL_OK, status)
+    return Term(reference, log_relative, error, status, log_integral)
 
 
 def atoms_term(size: int, atoms: Atoms, likelihood: Curve) -> Term:
-    values = np.atleast_2d(atoms.values.array).T
-    log_weights = np.atleast_2d(atoms.log_weights.array).T
+    values = _columns(atoms.values)
+    log_weights = _columns(atoms.log_weights)
 
     def weigh(reference: Array) -> tuple[Array, Array]:
         numerators = log_weights + atom_shapes(size, atoms, likelihood, reference)
@@ -65,9 +66,11 @@ def atoms_term(size: int, atoms: Atoms, likelihood: Curve) -> Term:
         reference = np.where(is_far, best, reference)
         numerators, best = weigh(reference)
         total = log_sum(numerators)
-    error = 2 * EPSILON * np.abs(total) + sum(
+    error = 4 * EPSILON * (1 + abs(total)) + sum(
         kernel.rounding(best) for kernel in likelihood.kernels
     )
+    if error.max(initial=0) < np.inf:
+        return Term(reference, total, error, ALL_OK, numerators.T)
     error = np.where(total == -np.inf, 0.0, error)
     status = np.where(np.isinf(error), np.uint8(Status.UNDERFLOW), ALL_OK)
     return Term(reference, total, error, np.maximum(status, _status_of(total)), numerators.T)
@@ -75,7 +78,7 @@ def atoms_term(size: int, atoms: Atoms, likelihood: Curve) -> Term:
 
 def atom_shapes(size: int, atoms: Atoms, likelihood: Curve, reference: Array) -> Array:
     """The likelihood's log shape, as (atoms, problems), worked out a cacheful at a time."""
-    values = np.atleast_2d(atoms.values.array).T
+    values = _columns(atoms.values)
     if atoms.labels is not None:
         return sum((k.log_at_labels(atoms.labels) for k in likelihood.kernels), 0 * values)
     step = max(1, _ATOMS_AT_ONCE // max(size, 1))
@@ -84,6 +87,10 @@ def atom_shapes(size: int, atoms: Atoms, likelihood: Curve, reference: Array) ->
         for start in range(0, len(values), step)
     ]
     return chunks[0] if len(chunks) == 1 else np.concatenate(chunks)
+
+
+def _columns(vectors: Vectors) -> Array:
+    return vectors.array.reshape(-1, vectors.length).T
 
 
 def _status_of(total: Array) -> Statuses:
@@ -102,7 +109,7 @@ def aligned(size: int, terms: Sequence[Term], likelihood: Curve) -> tuple[Array,
         if term.reference is not likelihood.reference:
             changes[index] = likelihood.level_change(term.reference, likelihood.reference)
     offset = likelihood.log_height
-    if np.abs(finite_or_zero(changes)).max(initial=0) > LARGE_LOG:
+    if not abs(changes).max(initial=0) <= LARGE_LOG:
         best = np.fmax(own + changes, -np.inf).argmax(axis=0), np.arange(size)
         (far,) = (np.abs(changes[best]) > LARGE_LOG).nonzero()
         offset = offset + np.zeros(size)

@@ -28,7 +28,7 @@ def within_domain(prior: Distribution, likelihood: Likelihood, name: str = "the 
     atoms = parts.atoms if parts.atoms and parts.atoms.labels is None else None
     ends = [end for piece in parts.pieces for end in (piece.lower, piece.upper)]
     ends += atoms.values.tables if atoms else []
-    if all(lower <= end.min(initial=lower) and end.max(initial=upper) <= upper for end in ends):
+    if not any(np.count_nonzero((end < lower) | (end > upper)) for end in ends):
         return parts
     outside = 1 - prior.prob(lower, upper)
     bounds = [lower] if upper == np.inf else [lower, upper]

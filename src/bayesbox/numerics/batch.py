@@ -88,13 +88,15 @@ def map_arrays(value: T, change: Callable[[Any], Any]) -> T:
 
 def shape_of(*values: object) -> tuple[int, ...]:
     """The batch shape of some arrays and records."""
-    shapes = set()
-
-    def note(array: NDArray[Any]) -> NDArray[Any]:
-        shapes.add(array.shape)
-        return array
-
-    map_arrays(values, note)
+    shapes, unseen = set(), list(values)
+    for value in unseen:
+        if isinstance(value, np.ndarray):
+            shapes.add(value.shape)
+        elif isinstance(value, tuple):
+            unseen += value
+        elif isinstance(value, Batched):
+            unseen += value.__dict__.values()
+    shapes.discard(())
     return np.broadcast_shapes(*shapes) if len(shapes) > 1 else next(iter(shapes), ())
 
 
@@ -133,10 +135,14 @@ def in_sized_blocks(
 ) -> tuple[NDArray[Any], ...]:
     """As `in_blocks`, with the number of problems in the block as the first argument."""
     shape = shape_of(*inputs) if shape is None else shape
+    if not shape:
+        with np.errstate(all="ignore"):
+            parts = map(np.asarray, solve(1, *inputs))
+        return tuple([part[0] if part.ndim else part[()] for part in parts])
     size = math.prod(shape)
 
     def solve_block(start: int) -> tuple[Any, ...]:
-        block = flat_rows(inputs, shape, slice(start, start + block_size)) if shape else inputs
+        block = flat_rows(inputs, shape, slice(start, start + block_size))
         with np.errstate(all="ignore"):
             return solve(min(block_size, size - start), *block)
 

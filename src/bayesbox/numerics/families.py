@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-from bayesbox.checks import Array
+from bayesbox.checks import Array, scalar
 from bayesbox.numerics.kernel import (
     EPSILON,
     Curve,
@@ -18,7 +18,7 @@ from bayesbox.numerics.kernel import (
 )
 from bayesbox.numerics.special import LOG_ROOT_TWO_PI, log_power, log_quotient, stirling_remainder
 
-ZERO, ONE, INFINITY = np.array(0.0), np.array(1.0), np.array(np.inf)
+ZERO, ONE, INFINITY = scalar(0), scalar(1), scalar(np.inf)
 
 # A reference keeps this far from 0, so that θ divided by it cannot overflow.
 _NEAREST_ZERO = 1e-150
@@ -161,8 +161,8 @@ class BetaKernel(FamilyKernel, RelativeKernel):
         return self.lower, self.upper
 
     def inside(self, reference: Array) -> Array:
-        least = self.lower + (np.abs(self.lower) * EPSILON + _NEAREST_ZERO)
-        most = self.upper - (np.abs(self.upper) * EPSILON + _NEAREST_ZERO)
+        least = self.lower + (abs(self.lower) * EPSILON + _NEAREST_ZERO)
+        most = self.upper - (abs(self.upper) * EPSILON + _NEAREST_ZERO)
         return np.minimum(np.maximum(reference, least), most)
 
     def log_shape(self, theta: Points, reference: Array) -> Array:
@@ -176,7 +176,8 @@ class BetaKernel(FamilyKernel, RelativeKernel):
         return log_power(left, self.a - 1) + log_power(right, 1 - self.b)
 
     def landmarks(self) -> list[Landmark]:
-        return [Landmark(self.mean(), np.sqrt(self.variance()))]
+        mean = self.lower + (self.upper - self.lower) * (self.a / (self.a + self.b))
+        return [Landmark(mean, self.variance() ** 0.5)]
 
     def rounding(self, theta: Array) -> Any:
         return _count_rounding(np.minimum(self.a, self.b))
@@ -191,7 +192,8 @@ class BetaKernel(FamilyKernel, RelativeKernel):
     def _mean_point(self) -> Points:
         is_low = self.a <= self.b
         share = np.where(is_low, self.a, -self.b) / (self.a + self.b)
-        return Points(np.where(is_low, self.lower, self.upper), (self.upper - self.lower) * share)
+        end = np.where(is_low, self.lower, self.upper)[()]
+        return Points(end, (self.upper - self.lower) * share)
 
     def density(self) -> Curve:
         # At the mean, the large terms of Stirling's formula cancel on paper.

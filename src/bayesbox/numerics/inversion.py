@@ -10,7 +10,7 @@ from bayesbox.numerics.mesh import Mesh
 from bayesbox.numerics.panels import OUTWARD, Panels
 from bayesbox.numerics.parts import Piece
 from bayesbox.numerics.quadrature import mesh_of
-from bayesbox.numerics.rule import NODES, ORDER, RUNNING_INTEGRAL, interpolation_weights
+from bayesbox.numerics.rule import NODES, ORDER, RUNNING_INTEGRAL, interpolate
 from bayesbox.numerics.special import finite_or_zero, log_sum_by
 
 
@@ -81,7 +81,7 @@ def _position(
     logs, _ = integrand.log_at_nodes(panels)
     # The nodes are symmetric, so starting from the far end is only a matter of order.
     logs = np.where(from_far_end, logs[::-1], logs)
-    heights = np.exp(np.fmax(logs - logs.max(axis=0), -500))
+    heights = np.exp(logs - logs.max(axis=0))
     running = RUNNING_INTEGRAL @ heights
     target, each = share * running[-1], np.arange(len(share))
     node = np.clip((running < target).sum(axis=0), 1, ORDER - 1)
@@ -90,14 +90,15 @@ def _position(
     x = low + (high - low) * np.fmin(np.fmax((target - before) / (after - before), 0), 1)
     is_moving = np.ones(len(x), bool)
     for _ in range(40):
-        weights = interpolation_weights(x)
-        excess = np.einsum("np,np->p", weights, running) - target
+        gathered, height = interpolate(x, running, heights)
+        excess = gathered - target
         low, high = np.where(excess < 0, x, low), np.where(excess > 0, x, high)
-        step = excess / np.einsum("np,np->p", weights, heights)
-        is_safe = (low <= x - step) & (x - step <= high)
-        x = np.where(is_moving, np.where(is_safe, x - step, (low + high) / 2), x)
+        step = excess / height
         # Newton's next step would be near the square of this one.
-        is_moving &= ~(is_safe & (np.abs(step) <= 1e-7 * x)) & (high - low > 1e-15)
+        is_last = abs(step) <= 1e-7 * x
+        is_safe = is_last | (low <= x - step) & (x - step <= high)
+        x = np.where(is_moving, np.where(is_safe, x - step, (low + high) / 2), x)
+        is_moving &= ~is_last & (high - low > 1e-15) & ~np.isnan(excess)
         if not is_moving.any():
             break
     return x

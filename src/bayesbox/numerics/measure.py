@@ -6,12 +6,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bayesbox.checks import Array
-from bayesbox.numerics.batch import Batched, concatenate, map_arrays
+from bayesbox.numerics.batch import Batched, concatenate, flat_rows
 from bayesbox.numerics.kernel import EPSILON, Kernel, Points
 from bayesbox.numerics.panels import AT_ANCHOR, HALVE, OUTWARD, Panels
 from bayesbox.numerics.rule import INTEGRAL_AND_NULLS, NODES
 
-CHUNK = 1024
+CHUNK = 1536
 """Panels evaluated at once, so that the arrays of node values stay in the cache."""
 
 # A fall this large in the log, from one node to the next, marks a peak too narrow for the panel.
@@ -28,16 +28,16 @@ class Integrand(Batched):
 
     def log_at(self, row: NDArray[np.intp], anchor: Array, offset: Array) -> Array:
         """The log at anchor + offset. Offsets have shape (nodes, panels), nearest first."""
-        reference = self.reference[row]
-        total = np.zeros(offset.shape) if not self.kernels else None
-        for kernel in map_arrays(self.kernels, lambda array: array[row]):
-            if kernel.rounds_theta:
-                log = _as_if_unrounded(kernel, anchor, offset, reference)
-            else:
-                log = kernel.log_shape(Points(anchor, offset), reference)
-            total = log if total is None else total + log
-        assert total is not None
-        return total
+        # A single problem's parameters broadcast as they are.
+        own = self.take(row) if len(self.reference) > 1 else self
+        points = Points(anchor, offset)
+        logs = [
+            _as_if_unrounded(kernel, points, own.reference)
+            if kernel.rounds_theta
+            else kernel.log_shape(points, own.reference)
+            for kernel in own.kernels
+        ]
+        return sum(logs[1:], logs[0]) if logs else np.zeros(offset.shape)
 
     def log_at_nodes(self, panels: Panels) -> tuple[Array, Array]:
         """The log of the integrand over a panel's [0, 1], as node values plus a constant."""
@@ -78,23 +78,21 @@ def _measure(integrand: Integrand, panels: Panels) -> Measures:
     logs, log_width = integrand.log_at_nodes(panels)
     top = np.maximum(logs.max(axis=0), -1e308)
     heights = logs - top
-    # exp is many times slower where it underflows.
-    np.exp(np.maximum(heights, -500, out=heights), out=heights)
-    sums = INTEGRAL_AND_NULLS @ heights
-    mass, error = sums[0], np.abs(sums[1:]).sum(axis=0)
-    level = np.where(top == -1e308, -np.inf, top + log_width)
+    sums = np.abs(INTEGRAL_AND_NULLS @ np.exp(heights, out=heights))
+    mass, error, level = sums[0], sums[1] + sums[2] + sums[3], top + log_width
     log_error = np.log(error + EPSILON * mass) + level
-    is_noise = error < 4 * EPSILON * np.abs(top) * mass
+    roughness = error / mass
+    is_noise = roughness < 4 * EPSILON * abs(top)
 
     is_at_anchor = panels.near == 0
     first_fall, second_fall = logs[0] - logs[1], logs[1] - logs[2]
     is_singular = (np.abs(first_fall) > np.abs(second_fall)) | (first_fall > _STEEP)
     # A resolved panel is split only for the sake of a quantile very near its anchor.
-    focus = np.where(is_at_anchor & (is_singular | (error < 1e-13 * mass)), AT_ANCHOR, HALVE)
+    focus = np.where(is_at_anchor & (is_singular | (roughness < 1e-13)), AT_ANCHOR, HALVE)
 
     rises = logs[1:] > logs[:-1]
     is_summit = rises[:-1] > rises[1:]
-    (humped,) = (is_summit.any(axis=0) & (error > 1e-3 * mass) & ~is_noise).nonzero()
+    (humped,) = (np.logical_or.reduce(is_summit) & (roughness > 1e-3) & ~is_noise).nonzero()
     if humped.size:
         node, fall, ceiling = _hidden_peak(logs[:, humped], is_summit[:, humped])
         log_error[humped] = np.maximum(log_error[humped], ceiling + log_width[humped])
@@ -131,25 +129,31 @@ def _beyond(panels: Panels, logs: Array, log_width: Array) -> Array:
     return log_beyond
 
 
-def _as_if_unrounded(kernel: Kernel, anchor: Array, offset: Array, reference: Array) -> Array:
+def _as_if_unrounded(kernel: Kernel, theta: Points, reference: Array) -> Array:
     """Evaluate a kernel that rounds θ, allowing for that where it matters: right by the anchor.
 
     There the function is taken to be a power of the distance, times a smooth factor. So
     (1 − θ)^−0.9 keeps the 2.5% of its mass that lies nearer to 1 than a double can express.
     """
-    least = np.copysign(2 * np.spacing(np.abs(anchor)), offset[-1])
-    movable = offset.copy()
-    movable[0] = np.where(np.abs(offset[0]) < np.abs(least), least, offset[0])
-    (close,) = (np.abs(offset[1]) < 2**-22 * np.abs(anchor)).nonzero()
+    anchor, offset = np.asarray(theta.anchor), theta.offset
+    size = abs(anchor)
+    least = np.copysign(2 * np.spacing(size), offset[-1])
+    movable = offset
+    if np.count_nonzero(is_lost := abs(offset[0]) < abs(least)):
+        movable = offset.copy()
+        movable[0] = np.where(is_lost, least, offset[0])
+    (close,) = (abs(offset[1]) < 2**-22 * size).nonzero()
     if not close.size:
         return kernel.log_shape(Points(anchor, movable), reference)
 
     origin, wanted, least = anchor[close], offset[:, close], least[close]
     actual = (origin + np.where(np.abs(wanted) < np.abs(least), least, wanted)) - origin
+    movable = movable.copy()
     movable[:, close] = actual
-    logs = kernel.log_shape(Points(anchor, movable), reference)
+    logs = kernel.log_shape(Points(anchor, movable), reference).copy()
     probes = Points(origin, least * np.array([[32.0], [64.0], [128.0]]))
-    first, second, third = kernel.take(close).log_shape(probes, reference[close])
+    kernel, reference = flat_rows((kernel, reference), anchor.shape, close)
+    first, second, third = kernel.log_shape(probes, reference)
     # This combination cancels the slope of the smooth factor.
     power = (3 * (second - first) - (third - first)) / np.log(2)
     logs[:, close] += np.where(np.isfinite(power), power, 0) * np.log(wanted / actual)

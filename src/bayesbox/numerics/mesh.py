@@ -1,5 +1,6 @@
 """Split the panels of a block of problems until each one's error is negligible."""
 
+import math
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -41,19 +42,18 @@ def refine(integrand: Integrand, panels: Panels, log_depth: Array | None = None)
     """Refine until the totals are accurate, or with `log_depth`, tails down to that share too."""
     size = len(integrand.reference)
     measures = measure(integrand, panels)
-    splits = np.zeros(size)
+    splits, log_tolerance = np.zeros(size), np.full(size, math.log(TOLERANCE))
     settled: list[tuple[Panels, Measures]] = []
     for _ in range(_MOST_ROUNDS):
         row = panels.row
         total = log_sum_by(row, measures.log_mass, size)
-        log_tolerance = np.log(TOLERANCE * (1 + (splits / _MANY_SPLITS) ** 4))
-        allowed = (total + log_tolerance + (0 if log_depth is None else log_depth))[row]
+        allowed = (total + (log_tolerance if log_depth is None else log_tolerance + log_depth))[row]
         # A tail's estimate is left out of the total, so it must be smaller still.
         is_unfinished = measures.log_beyond > allowed - 7
         if log_depth is not None:
             allowed = np.maximum(allowed, measures.log_least + log_tolerance[row])
         is_rough = measures.log_error > allowed
-        if not (is_rough | is_unfinished).any():
+        if not np.count_nonzero(is_rough | is_unfinished):
             break
         is_unfinished &= panels.can_extend
         is_rough &= np.abs(panels.far - panels.near) > 1e-14 * np.abs(panels.far) + NEAREST
@@ -61,6 +61,7 @@ def refine(integrand: Integrand, panels: Panels, log_depth: Array | None = None)
         splits += (new_splits := np.bincount(row, is_rough | is_unfinished, size))
         if not new_splits.any():
             break
+        log_tolerance = np.log(TOLERANCE * (1 + (splits / _MANY_SPLITS) ** 4))
 
         children = []
         if is_unfinished.any():
@@ -81,14 +82,15 @@ def refine(integrand: Integrand, panels: Panels, log_depth: Array | None = None)
         panels = concatenate([panels.take(kept), new_panels])
         measures = concatenate([measures.take(kept), measure(integrand, new_panels)])
 
-    all_panels, all_measures = zip(*settled, (panels, measures), strict=True)
-    panels, measures = concatenate(all_panels), concatenate(all_measures)
+    if settled:
+        all_panels, all_measures = zip(*settled, (panels, measures), strict=True)
+        panels, measures = concatenate(all_panels), concatenate(all_measures)
     return Mesh(panels, measures, _tails(integrand, panels))
 
 
 def _tails(integrand: Integrand, panels: Panels) -> Tails | None:
     """Extrapolate from three points, evenly spaced in log distance, at each end of the range."""
-    if not panels.opening.any():
+    if not np.count_nonzero(panels.opening):
         return None
     (at_limit,) = ((panels.opening != 0) & ~panels.can_extend).nonzero()
     if not at_limit.size:

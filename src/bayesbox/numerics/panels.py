@@ -20,7 +20,7 @@ HALVE, AT_ANCHOR = -1, 0
 """Ways to split a panel. Any other value is the number of a node to close in on."""
 
 # The first panel from a peak reaches this many widths, and is nearly linear over the first few.
-_CORE_REACH, _CORE_SCALE = 8.0, 3.0
+_CORE_REACH, _CORE_SCALE = 7.5, 3.5
 # A landmark within this many of its own widths of a narrower one needs no panels of its own.
 _COVERED = 1.5
 
@@ -52,16 +52,14 @@ class Panels(Batched):
 
     @property
     def can_extend(self) -> NDArray[np.bool_]:
-        return np.where(
-            self.opening == OUTWARD, np.abs(self.far) < FARTHEST, np.abs(self.near) > NEAREST
-        )
+        return np.where(self.opening == OUTWARD, abs(self.far) < FARTHEST, abs(self.near) > NEAREST)
 
     def extended(self) -> "Panels":
         """The next open panel beyond each of these, three times as long on the log scale."""
         factor = np.exp(3 * np.maximum(self.growth, 4))
         outward, side = self.opening == OUTWARD, np.sign(self.far)
-        inner = side * np.maximum(np.abs(self.near) / factor, NEAREST)
-        outer = side * np.minimum(np.abs(self.far) * factor, FARTHEST)
+        inner = side * np.maximum(abs(self.near) / factor, NEAREST)
+        outer = side * np.minimum(abs(self.far) * factor, FARTHEST)
         near, far = np.where(outward, self.far, inner), np.where(outward, outer, self.near)
         return Panels(self.row, self.anchor, near, far, near, self.opening)
 
@@ -98,19 +96,24 @@ def lay_out(
     Each landmark and each finite end is an anchor, with an arm reaching halfway to the next on
     either side. An arm has a core panel, sized to the nearest peak, and a geometric one beyond.
     """
-    places, widths, is_kink = _inside(landmarks, lower, upper, size)
+    places, widths = _inside(landmarks, lower, upper, size)
     anchors = np.empty((len(places) + 2, size))
     anchors[0], anchors[-1] = lower, upper
-    anchors[1:-1] = np.where(_is_covered(places, widths) & ~is_kink, lower, places)
-    anchors.sort(axis=0)
-    local_width = np.full(anchors.shape, np.inf)
-    for place, width in zip(places, widths, strict=True):
-        np.minimum(local_width, width + np.abs(anchors - place), out=local_width)
+    anchors[1:-1] = places
+    if len(places) > 1:
+        order, problem = widths.argsort(axis=0, kind="stable"), np.arange(size)
+        places, widths = places[order, problem], widths[order, problem]
+        is_kink = np.array([mark.is_kink for mark in landmarks])[order]
+        anchors[1:-1] = np.where(_is_covered(places, widths) & ~is_kink, lower, places)
+        anchors.sort(axis=0)
+    local_width = widths[0] + abs(anchors - places[0])
+    for index in range(1, len(places)):
+        np.minimum(local_width, widths[index] + abs(anchors - places[index]), out=local_width)
 
     half_gaps = (anchors[1:] - anchors[:-1]) / 2
     anchor = np.concatenate([anchors[:-1], anchors[1:]]).ravel()
     reach = np.concatenate([half_gaps, -half_gaps])
-    (arms,) = (np.isfinite(anchor) & ((np.abs(reach) > 0) & (lower < upper)).ravel()).nonzero()
+    (arms,) = (np.isfinite(anchor) & ((abs(reach) > 0) & (lower < upper)).ravel()).nonzero()
     width = np.concatenate([local_width[:-1], local_width[1:]]).ravel()[arms]
     panels = _arms(arms % size, anchor[arms], reach.ravel()[arms], width)
 
@@ -121,43 +124,45 @@ def lay_out(
 
 def _inside(
     landmarks: Sequence[Landmark], lower: Array, upper: Array, size: int
-) -> tuple[Array, Array, NDArray[np.bool_]]:
-    """The landmarks moved into range, narrowest first, as arrays of shape (landmarks, problems)."""
-    locations, widths = np.full((2, max(len(landmarks), 1), size), np.nan)
-    for index, mark in enumerate(landmarks):
-        locations[index], widths[index] = mark.location, mark.width
-    # An absent landmark goes to an end, where it adds nothing, or else to 0.
-    spare = np.where(np.isfinite(lower), lower, np.where(np.isfinite(upper), upper, 0.0))
-    places = np.where(
-        np.isfinite(locations), np.minimum(np.maximum(locations, lower), upper), spare
-    )
+) -> tuple[Array, Array]:
+    """Locations and widths, of shape (landmarks, problems), of the landmarks moved into range."""
+    locations, widths = np.empty((len(landmarks) or 1, size)), np.empty((len(landmarks) or 1, size))
+    for index, mark in enumerate(landmarks or [(np.nan, np.nan)]):
+        locations[index], widths[index] = mark[:2]
+    places = np.minimum(np.maximum(locations, lower), upper)
+    if np.count_nonzero(is_absent := ~np.isfinite(places)):
+        # An absent landmark goes to an end, where it adds nothing, or else to 0.
+        spare = np.where(np.isfinite(lower), lower, np.where(np.isfinite(upper), upper, 0.0))
+        places = np.where(is_absent, spare, places)
     # A normal peak that lies d beyond a wall decays from the wall over a length of width²/d.
-    widths = widths / (1 + np.abs(locations - places) / widths)
-    widths = np.where(widths > 0, widths, np.inf)
-    is_kink = np.array([mark.is_kink for mark in landmarks] or [False])
-    order, problem = widths.argsort(axis=0, kind="stable"), np.arange(size)
-    return places[order, problem], widths[order, problem], is_kink[order]
+    widths = widths / (1 + abs(locations - places) / widths)
+    return places, np.where(widths > 0, widths, np.inf)
 
 
 def _is_covered(places: Array, widths: Array) -> NDArray[np.bool_]:
-    """Whether each landmark lies close beside a narrower one that is itself an anchor."""
+    """Whether each landmark lies close beside a narrower one that is itself an anchor.
+
+    The narrowest come first.
+    """
     covered = np.zeros(places.shape, bool)
     for index in range(len(places) - 1):
         wider = slice(index + 1, None)
-        is_close = np.abs(places[wider] - places[index]) <= _COVERED * widths[wider]
+        is_close = abs(places[wider] - places[index]) <= _COVERED * widths[wider]
         covered[wider] |= is_close & ~covered[index]
     return covered
 
 
 def _arms(row: NDArray[np.intp], anchor: Array, reach: Array, width: Array) -> Panels:
-    length, side = np.abs(reach), np.sign(reach)
+    length, side = abs(reach), np.sign(reach)
     width = np.minimum(width, length)
-    width = side * np.where(np.isfinite(width), width, np.maximum(np.abs(anchor), 1))
-    has_outer = length > 1.25 * _CORE_REACH * np.abs(width)
+    width = side * np.where(np.isfinite(width), width, np.maximum(abs(anchor), 1))
+    has_outer = length > 1.25 * _CORE_REACH * abs(width)
     core_end = np.where(has_outer, _CORE_REACH * width, reach)
     closed = np.zeros(len(row), np.int8)
     cores = Panels(row, anchor, 0 * core_end, core_end, _CORE_SCALE * width, closed)
     (long,) = has_outer.nonzero()
+    if not long.size:
+        return cores
     start, is_endless = core_end[long], np.isinf(length[long])
     end = np.where(is_endless, start * 1e3, reach[long])
     outers = Panels(row[long], anchor[long], start, end, start, is_endless.astype(np.int8))

@@ -12,14 +12,14 @@ import numpy as np
 from bayesbox.checks import Array
 from bayesbox.errors import Status, Statuses
 from bayesbox.numerics.batch import flat_rows, in_sized_blocks
-from bayesbox.numerics.kernel import LARGE_LOG, Kernel, Landmark
+from bayesbox.numerics.kernel import EPSILON, LARGE_LOG, Kernel, Landmark
 from bayesbox.numerics.measure import Integrand
 from bayesbox.numerics.mesh import Mesh, refine
 from bayesbox.numerics.panels import lay_out
 from bayesbox.numerics.parts import Piece
 from bayesbox.numerics.special import argmax_by, finite_or_zero, log_sum_by
 
-BLOCK_SIZE = 2048
+BLOCK_SIZE = 4096
 
 WORST_ERROR = 0.01
 """An integral that cannot be held to this is refused."""
@@ -87,33 +87,35 @@ def _attempt(
     location, width = finite_or_zero(integrand.reference), np.ones(size)
     if row.size:
         heaviest = argmax_by(row, log_mass, size)
-        near, far, found = panels.near[heaviest], panels.far[heaviest], row[heaviest]
         # Not the midpoint, where a symmetric function may have a root.
-        inside = panels.anchor[heaviest] + (near + 0.13 * (far - near))
-        location, width = np.where(found == np.arange(size), inside, location), abs(far - near) / 8
+        width = 0.13 * (panels.far - panels.near)[heaviest]
+        inside = panels.anchor[heaviest] + (panels.near[heaviest] + width)
+        location, width = np.where(row[heaviest] == np.arange(size), inside, location), abs(width)
     if tails:
         row = np.concatenate([row, tails.panels.row])
         log_mass = np.concatenate([log_mass, tails.log_mass])
         log_error = np.concatenate([log_error, tails.log_mass + np.log(tails.relative_error)])
     total = log_sum_by(row, log_mass, size)
-    error = np.bincount(row, np.exp(log_error - finite_or_zero(total)[row]), size).astype(float)
+    is_finite = np.isfinite(total)
+    error = np.bincount(row, np.exp(log_error - total[row]), size) + 4 * EPSILON * abs(total)
     drift = np.zeros(size)
     for kernel in kernels:
-        change = kernel.level_change(location, integrand.reference)
-        total, drift = np.where(np.isfinite(total), total - change, total), drift + np.abs(change)
+        if isinstance(change := kernel.level_change(location, integrand.reference), np.ndarray):
+            total, drift = np.where(is_finite, total - change, total), drift + abs(change)
     return Integral(location, total, error, np.zeros(size, np.uint8)), width, drift
 
 
 def _judged(result: Integral, kernels: tuple[Kernel, ...]) -> Integral:
     reference, log_value, error, status = result
     rounding = sum(kernel.rounding(reference) for kernel in kernels)
-    is_zero = log_value == -np.inf
-    error = np.where(is_zero, 0.0, error + rounding)
+    error = np.where(log_value == -np.inf, 0.0, error + rounding)
+    # The error is NaN unless the value is finite or zero.
+    if error.max(initial=0) <= WORST_ERROR:
+        return Integral(reference, log_value, error, status)
     # A log beyond 1e9 is promised only to its eleventh digit.
     is_good = (error <= np.maximum(WORST_ERROR, 1e-11 * np.abs(log_value))) & (log_value < np.inf)
-    if not is_good.all():
-        status[~is_good] = Status.NOT_CONVERGED
-        status[~is_good & np.isinf(rounding)] = Status.UNDERFLOW
-        status[np.isnan(log_value)] = Status.UNDEFINED
-        status[log_value == np.inf] = Status.DIVERGENT
+    status[~is_good] = Status.NOT_CONVERGED
+    status[~is_good & np.isinf(rounding)] = Status.UNDERFLOW
+    status[np.isnan(log_value)] = Status.UNDEFINED
+    status[log_value == np.inf] = Status.DIVERGENT
     return Integral(reference, log_value, error, status)

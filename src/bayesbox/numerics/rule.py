@@ -41,10 +41,9 @@ RUNNING_INTEGRAL = legendre.legvander(2 * NODES - 1, ORDER) @ legendre.legint(
 _BARYCENTRIC = 1 / np.prod(NODES[:, None] - NODES + np.eye(ORDER), axis=1)
 
 
-def interpolation_weights(x: Array) -> Array:
-    """Weights on the node values, with shape (ORDER, len(x)), that interpolate them at x."""
-    gaps = x - NODES[:, None]
-    gaps[gaps == 0] = 1e-200
-    weights: Array = _BARYCENTRIC[:, None] / gaps
-    weights /= weights.sum(axis=0)
-    return weights
+def interpolate(x: Array, *node_values: Array) -> list[Array]:
+    """Each array of shape (ORDER, len(x)), interpolated column by column at x."""
+    # The tiny term keeps a point that falls on a node from dividing by zero.
+    weights = _BARYCENTRIC[:, None] / (x - NODES[:, None] + 1e-200)
+    total = weights.sum(axis=0)
+    return [np.einsum("np,np->p", weights, values) / total for values in node_values]

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from bayesbox.checks import Array
 from bayesbox.numerics.batch import Batched, concatenate, in_sized_blocks
-from bayesbox.numerics.families import ZERO
+from bayesbox.numerics.families import INFINITY, ZERO
 from bayesbox.numerics.kernel import Kernel, Landmark, Points, points_at
 
 MOST_LANDMARKS = 128
@@ -64,17 +64,23 @@ def survey(kernel: Kernel, lower: Array, upper: Array) -> Surveyed:
     """Search a plain kernel over a flat block of ranges. Its own landmarks serve as hints."""
     hints = tuple(kernel.landmarks())
     guesses = tuple(hint.location for hint in hints if not hint.is_kink)
-    peaks, widths, kinks, zero_below, zero_above = in_sized_blocks(
+    slots, zero_below, zero_above = in_sized_blocks(
         _search, kernel, lower, upper, guesses, block_size=64
     )
+    peaks, widths, kinks = (slots[..., kind, :] for kind in range(3))
     found = [hint for hint in hints if hint.is_kink]
     found += [Landmark(peaks[..., k], widths[..., k]) for k in range(_used(peaks))]
-    found += [Landmark(kinks[..., k], np.array(np.inf), True) for k in range(_used(kinks))]
+    found += [Landmark(kinks[..., k], INFINITY, True) for k in range(_used(kinks))]
     return Surveyed(kernel, tuple(found), zero_below, zero_above)
 
 
 def _used(slots: Array) -> int:
-    return int((~np.isnan(slots)).sum(axis=-1).max(initial=0))
+    """How many places along the last axis are filled in any problem."""
+    return int(
+        np.count_nonzero(
+            np.isfinite(np.fmin.reduce(slots.reshape(-1, slots.shape[-1]), initial=np.inf))
+        )
+    )
 
 
 @dataclass(frozen=True)
@@ -100,14 +106,18 @@ def _search(
     row = np.arange(size)
     x = _scan_points(lower, upper, guesses)
     raw = kernel.log_shape(points_at(x), ZERO)
-    x, raw = np.broadcast_to(x, (len(x), size)), np.broadcast_to(raw, (len(x), size))
+    if size > 1:
+        x, raw = np.broadcast_to(x, (len(x), size)), np.broadcast_to(raw, (len(x), size))
     logs = np.fmin(np.fmax(raw, _FLOOR), -_FLOOR)
-    peaks = _resolved(_summits(x, logs, row), log_at)
-    kinks = _pinned(_highest(_corners(x, logs)), log_at)
-    slots = np.full((3, size, MOST_LANDMARKS), np.nan)
-    slots[:2, peaks.row, _ranks(peaks.row)] = peaks.middle, peaks.width
-    slots[2, kinks.row, _ranks(kinks.row)] = kinks.middle
-    return *slots, *_underflow_limits(x, raw)
+    slots = np.full((size, 3, MOST_LANDMARKS), np.nan)
+    if peaks := _summits(x, logs, row):
+        peaks = _resolved(peaks, log_at)
+        ranks = _ranks(peaks.row)
+        slots[peaks.row, 0, ranks], slots[peaks.row, 1, ranks] = peaks.middle, peaks.width
+    if kinks := _corners(x, logs):
+        kinks = _pinned(_highest(kinks), log_at)
+        slots[kinks.row, 2, _ranks(kinks.row)] = kinks.middle
+    return slots, *_underflow_limits(x, raw)
 
 
 def _scan_points(lower: Array, upper: Array, guesses: tuple[Array, ...]) -> Array:
@@ -143,13 +153,19 @@ def _spread(lower: Array, upper: Array, guesses: tuple[Array, ...]) -> Array:
     return np.where(np.isnan(x), np.fmax(np.fmax.reduce(x), lower), x)
 
 
-def _summits(x: Array, logs: Array, row: NDArray[np.intp]) -> _Brackets:
+def _summits(x: Array, logs: Array, row: NDArray[np.intp]) -> _Brackets | None:
     """Every rise that is followed by a fall, with any level stretch between them."""
     steps = (logs[1:] - logs[:-1]).T
-    column, index = (np.abs(steps) > 1e-11 * (1 + np.abs(logs[1:].T))).nonzero()
-    is_rise = steps[column, index] > 0
-    (turns,) = ((is_rise[:-1] > is_rise[1:]) & (column[:-1] == column[1:])).nonzero()
-    column, before, after = column[turns], index[turns], index[turns + 1] + 1
+    (moves,) = (abs(steps) > 1e-11 + 1e-11 * abs(logs[1:].T)).ravel().nonzero()
+    is_rise = steps.ravel()[moves] > 0
+    (turns,) = (is_rise[:-1] > is_rise[1:]).nonzero()
+    column, before = np.divmod(moves[turns], len(x) - 1)
+    after = moves[turns + 1] - column * (len(x) - 1) + 1
+    # A fall that belongs to the next problem makes no summit.
+    (own,) = (after < len(x)).nonzero()
+    if not own.size:
+        return None
+    column, before, after = column[own], before[own], after[own]
     left, middle, right = x[before, column], x[before + 1, column], x[after, column]
     height = logs[before + 1, column]
     rise, fall = height - logs[before, column], height - logs[after, column]
@@ -168,13 +184,13 @@ def _resolved(peaks: _Brackets, log_at: Callable[..., Array]) -> _Brackets:
     done = []
     for _ in range(_MOST_ZOOMS):
         peaks = _highest(peaks)
-        is_coarse = (peaks.fall > 0.3) & _has_room(peaks)
-        if not is_coarse.any():
+        is_coarse = peaks.fall > 0.3
+        if not np.count_nonzero(is_coarse) or not (is_coarse := is_coarse & _has_room(peaks)).any():
             break
         done.append(peaks.take((~is_coarse).nonzero()[0]))
         coarse = peaks.take(is_coarse.nonzero()[0])
         x = _lens(coarse)
-        peaks = _summits(x, log_at(x, coarse.row), coarse.row)
+        peaks = _summits(x, log_at(x, coarse.row), coarse.row) or coarse.take(slice(0))
     return _highest(concatenate([*done, peaks]))
 
 
@@ -189,7 +205,7 @@ def _has_room(brackets: _Brackets) -> NDArray[np.bool_]:
     return brackets.right - brackets.left > 2.5 * np.spacing(np.abs(brackets.middle))
 
 
-def _corners(x: Array, logs: Array) -> _Brackets:
+def _corners(x: Array, logs: Array) -> _Brackets | None:
     """Scan points where the curvature stands far above that a few points to either side."""
     gaps = x[1:] - x[:-1]
     slopes = (logs[1:] - logs[:-1]) / gaps
@@ -197,10 +213,11 @@ def _corners(x: Array, logs: Array) -> _Brackets:
     bend = np.abs(slopes[1:] - slopes[:-1]) / spans
     noise = 1e-9 * (1 + np.abs(logs[1:-1])) / (gaps[1:] * gaps[:-1])
     most, least = bend + noise, (bend - noise)[3:-3]
-    index, row = (least > 8 * np.minimum(most[:-6], most[6:])).nonzero()
-    index += 3
-    is_top = (bend[index, row] > bend[index - 1, row]) & (bend[index, row] >= bend[index + 1, row])
-    row, index = row[is_top], index[is_top] + 1
+    is_top = (bend[3:-3] > bend[2:-4]) & (bend[3:-3] >= bend[4:-2])
+    if not np.count_nonzero(is_corner := is_top & (least > 8 * np.minimum(most[:-6], most[6:]))):
+        return None
+    index, row = is_corner.nonzero()
+    index += 4
     height = np.maximum(logs[index - 1, row], logs[index + 1, row])
     corners = _Brackets(row, x[index - 1, row], x[index, row], x[index + 1, row], *[height] * 3)
     # Where a function underflows it has a corner too, of no interest.
@@ -235,7 +252,7 @@ def _ranks(sorted_rows: NDArray[np.intp]) -> NDArray[np.intp]:
 def _underflow_limits(x: Array, logs: Array) -> tuple[Array, Array]:
     """The outermost points with a positive value, on each side where the next two give 0."""
     if not np.isnan(logs.max()):
-        return np.array(-np.inf), np.array(np.inf)
+        return -INFINITY, INFINITY
     row, limits = np.arange(x.shape[1]), []
     for x_in, logs_in, no_limit in ((x, logs, -np.inf), (x[::-1], logs[::-1], np.inf)):
         first = (logs_in > -np.inf).argmax(axis=0)

@@ -11,7 +11,7 @@ from bayesbox import checks
 from bayesbox.checks import Array
 from bayesbox.errors import InputError
 from bayesbox.formula import Formula
-from bayesbox.numerics.kernel import EPSILON, Kernel, Landmark, Points, points_at
+from bayesbox.numerics.kernel import Kernel, Landmark, Points, points_at
 from bayesbox.numerics.survey import survey
 
 Function = str | Callable[..., Any]
@@ -80,9 +80,9 @@ class UserKernel(Kernel):
     def log_shape(self, theta: Points, reference: Array) -> Array:
         log, sign = self.signed_log(theta)
         shape = np.broadcast(theta.offset, *self.arguments).shape
-        if np.shape(log) != shape:
+        if getattr(log, "shape", None) != shape:
             log = np.broadcast_to(log, shape)
-        if (isinstance(sign, float) and sign > 0) or not np.any(is_negative := sign < 0):
+        if (isinstance(sign, float) and sign > 0) or not np.count_nonzero(is_negative := sign < 0):
             return np.asarray(log)
         # The scan and the atoms are checked. A node beside a root may round to below zero.
         if isinstance(theta.anchor, float):
@@ -99,10 +99,9 @@ class UserKernel(Kernel):
         return np.log(checks.non_negative(f"the {self.role}", values))
 
     def rounding(self, theta: Array) -> Any:
-        log = self.signed_log(points_at(np.asarray(theta)))[0]
-        error = 4 * EPSILON * np.abs(np.where(np.isfinite(log), log, 0))
-        can_underflow = not self.is_log and not isinstance(self.function, Formula)
-        return np.where(log < UNDERFLOW_LOG, np.inf, error) if can_underflow else error
+        if self.is_log or isinstance(self.function, Formula):
+            return 0.0
+        return np.where(self.signed_log(points_at(theta))[0] < UNDERFLOW_LOG, np.inf, 0.0)
 
     def signed_log(self, theta: Points) -> tuple[Any, Any]:
         if isinstance(self.function, Formula):
@@ -181,5 +180,5 @@ class UserKernel(Kernel):
 
 
 def _landmarks(name: str, hints: Hints, is_kink: bool) -> list[Landmark]:
-    listed: Any = hints if isinstance(hints, Sequence) else np.atleast_1d(hints)
+    listed: Any = hints if isinstance(hints, tuple | list) else np.atleast_1d(hints)
     return [Landmark(checks.finite(name, hint), np.array(np.inf), is_kink) for hint in listed]

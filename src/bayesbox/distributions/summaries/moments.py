@@ -65,7 +65,7 @@ def _weighted(piece: Piece, value: Any) -> Array:
 
 
 def _piece_mean(piece: Piece) -> tuple[Array, Array]:
-    """The mean as a nearby point and the rest, so that a narrow peak far from 0 keeps its digits."""
+    """The mean as a nearby point plus the rest, so that a narrow, distant peak keeps its digits."""
     if family := piece.whole_family():
         return family.mean(), ZERO
     near = piece.curve.reference
