@@ -7,6 +7,7 @@ import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -110,7 +111,12 @@ _SIGNED_NUMBER = re.compile(r"[-+]\d+\.?\d*")
 def _csv_cell(value: Any) -> Any:
     if isinstance(value, int | float) or value is None:
         return None if value != value else value
-    text = render.visible(str(value))
+    return _defused(str(value))
+
+
+@lru_cache(maxsize=1024)
+def _defused(label: str) -> str:
+    text = render.visible(label)
     return text if _SIGNED_NUMBER.fullmatch(text) else _FORMULA_START.sub("'", text)
 
 
