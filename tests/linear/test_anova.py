@@ -74,6 +74,9 @@ def test_terms_that_compete_for_one_effect_give_several_modes():
     [
         ("y ~ a*b*c", factorial(a=2, b=3, c=2, repeats=3), {}),
         ("y ~ a*b", factorial(a=2, b=3, id=500), {"subject": "id"}),
+        ("y ~ a*b", factorial(effect=1e3, a=2, b=3, id=10), {"subject": "id"}),
+        ("y ~ a*b", factorial(a=2, b=3, id=10), {"subject": "id", "random_scale": 1e3}),
+        ("y ~ a", factorial(id=600, repeats=2).eval("a = id // 2"), {"subject": "id", "scale": 50}),
         ("y ~ a*b", factorial(a=3, id=12).eval("b = id % 2"), {"subject": "id"}),
         ("y ~ a + b + c", factorial(a=4, b=4).eval("c = (a + b) % 4"), {}),
         ("y ~ a", factorial(id=9, item=8).eval("a = item % 2"), {"random": "id + item + a:id"}),
@@ -83,7 +86,17 @@ def test_terms_that_compete_for_one_effect_give_several_modes():
             {"random": "school + id"},
         ),
     ],
-    ids=["three-way", "repeated", "mixed", "Latin square", "crossed", "nested"],
+    ids=[
+        "three-way",
+        "repeated",
+        "huge effects",
+        "huge scale",
+        "many groups",
+        "mixed",
+        "Latin square",
+        "crossed",
+        "nested",
+    ],
 )
 def test_balanced_and_general_routes_agree(formula, data, options, monkeypatch):
     balanced = bb.anova(formula, data, **options)
@@ -169,7 +182,7 @@ def test_odd_names_and_unused_levels():
         ("one ~ a", {}, "'one' is constant"),
         ("y ~ a + a:b", {}, "a:b without b"),
         ("y ~ a*b", {"keep": "a:b"}, "keep has a:b without"),
-        ("y ~ a*id", {"random": "id"}, "id"),
+        ("y ~ a*id", {"random": "id"}, "from the formula to random="),
         ("y ~ a + x", {"random": "x:id", "covariates": "x"}, "has a covariate"),
         ("y ~ a", {"subject": "x"}, "nothing is repeated"),
         ("y ~ a + x + twice", {"covariates": ["x", "twice"]}, "twice is a linear combination of x"),

@@ -26,6 +26,7 @@ from bayesbox.numerics.log_grid import (
     safe_step,
     stretch_tail,
 )
+from bayesbox.numerics.special import log_sum
 
 _LARGEST_GRID = 4_000_000
 _NODES_AT_ONCE = 100_000
@@ -50,8 +51,7 @@ def balanced_log_bfs(
     lower = np.log(h) - reach(h)
     upper = np.log(h / max(residual, _SMALLEST_SHARE)) + np.log1p(reach(h))
     groups = [_Group.of(strata, rows, membership, scales) for rows in _linked_rows(spans)]
-    typical = np.array([h / max(residual, strata.share.min(), 1e-6)])
-    if any(group.grid_size(typical) > _LARGEST_GRID for group in groups):
+    if any(group.grid_size(np.exp([upper])) > _LARGEST_GRID for group in groups):
         return None
 
     def log_f(log_tau: Array) -> Array:
@@ -149,18 +149,17 @@ class _Group:
         for s in tested:
             gain = np.maximum(2 * signal[s] / self.df[s], 1)
             with_term[s] = -self.df[s] / 2 * np.log(gain) - signal[s] / gain
-        margin = TAIL + 8
-        live = np.any(
-            [x > x.max(axis=1, keepdims=True) - margin for x in totals(with_term)], axis=0
-        )
-        for s in tested:
-            g_scale = self.fixed_loading[s] * self.scales.fixed**2 / variance[s]
-            g_scale = np.broadcast_to(g_scale, live.shape)[live]
-            with_term[s][live] = g_prior_log_mean(signal[s][live], self.df[s], g_scale)
-        return np.array([_log_sum(np.where(live, x, -np.inf)) for x in totals(with_term)])
-
-
-def _log_sum(values: Array) -> Array:
-    peak = values.max(axis=1)
-    total: Array = peak + np.log(np.exp(values - peak[:, None]).sum(axis=1))
-    return total
+        exact = np.zeros(signal.shape[1:], bool)
+        while True:
+            logs = totals(with_term)
+            depth = np.min([x.max(axis=1, keepdims=True) - x for x in logs], axis=0)
+            if not tested or exact[depth < TAIL].all():
+                return np.array([log_sum(x, axis=1) for x in logs])
+            # The integrals fall short of their bounds, so go a little deeper than is needed yet.
+            new = ~exact & (depth < TAIL + 10)
+            exact |= new
+            for s in tested:
+                g_scale = (self.fixed_loading[s] * self.scales.fixed**2 / variance[s])[
+                    new.nonzero()[1]
+                ]
+                with_term[s][new] = g_prior_log_mean(signal[s][new], self.df[s], g_scale)

@@ -15,7 +15,7 @@ from bayesbox.analyses.linear.terms import Term, columns_of, term_name
 from bayesbox.checks import Array
 from bayesbox.errors import InputError
 
-_MOST_COLUMNS = 1000
+MOST_COLUMNS = 1000
 _MOST_ENTRIES = 10**8
 
 
@@ -57,10 +57,10 @@ class Blocks:
             if term not in blocked and term not in design.covariate_terms:
                 places[term] = slice(start, start + cells.width(term))
                 start = places[term].stop
-        if start > _MOST_COLUMNS:
+        if start > MOST_COLUMNS:
             widest = max(places, key=cells.width)
             raise InputError(
-                f"an unbalanced design may have {_MOST_COLUMNS:,} columns besides those of its"
+                f"an unbalanced design may have {MOST_COLUMNS:,} columns besides those of its"
                 f" largest random factor; this has {start:,}, of which {term_name(widest)} has"
                 f" {cells.width(widest):,}. Leave out a term, or merge some levels"
             )

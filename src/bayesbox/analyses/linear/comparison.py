@@ -64,7 +64,8 @@ class LinearComparison(Comparison):
         if not error.max() <= 0.01:
             raise NoAnswerError(
                 f"the Bayes factor of {space[int(error.argmax())]} could not be held to 1%: its"
-                " terms fit almost perfectly, or can hardly be told apart. Use fewer terms"
+                " terms fit almost perfectly or can hardly be told apart, or a prior scale is huge."
+                " Use fewer terms, or scales nearer the defaults"
             )
         evidence = Evidence(np.zeros(()), log_bf - log_bf[0], error, np.zeros((), np.uint8))
         super().__init__(space, evidence, prior.logs)

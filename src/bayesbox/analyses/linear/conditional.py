@@ -63,7 +63,10 @@ class ConditionalModel:
         size, points = len(self._scatter), len(log_gs[0])
         log_det = self._widths @ dense - np.log(self.n)
         if len(blocked):
-            covariance = np.tensordot(self._kernels, np.exp(blocked), (0, 0))
+            # Past this, rounding would swamp the noise variance; the integrand just falls away.
+            excess = np.maximum(blocked + np.log(100 * self.rounding * self._kernels.max()), 0)
+            log_det += self._repeats.sum() * excess.sum(axis=0)
+            covariance = np.tensordot(self._kernels, np.exp(blocked - excess), (0, 0))
             log_det += self._repeats @ _invert(covariance, self.rounding)
             gram = covariance.reshape(-1, points).T @ self._products.reshape(-1, size * size)
             gram += self._scatter.ravel()
@@ -77,15 +80,18 @@ class ConditionalModel:
 def _invert(matrices: Array, rounding: float) -> Array:
     """Replace each matrix M, on the first two axes, by (I + M)⁻¹; give the log determinants.
 
-    Gauss–Jordan elimination across the whole stack is much quicker than LAPACK on tiny matrices.
+    Sweeping the whole stack at once is much quicker than LAPACK on tiny matrices. It also builds
+    each inverse as a sum of squares, which stays positive however large M is.
     """
     log_det = np.zeros(matrices.shape[2:])
     for k in range(len(matrices)):
         matrices[k, k] = 1 + matrices[k, k] * (1 + rounding)
     for k in range(len(matrices)):
-        pivot, column = matrices[k, k].copy(), matrices[:, k].copy()
-        log_det += np.log(pivot)
-        column[k], matrices[:, k], matrices[k, k] = 0, 0, 1
-        matrices[k] /= pivot
-        matrices -= column[:, None] * matrices[k]
+        row = matrices[k].copy()
+        scaled = row / row[k]
+        log_det += np.log(row[k])
+        matrices -= row[:, None] * scaled
+        matrices[k] = matrices[:, k] = scaled
+        matrices[k, k] = -1 / row[k]
+    matrices *= -1
     return log_det

@@ -62,15 +62,17 @@ def anova(
     scales = _scales(scale, random_scale, covariate_scale)
     table = as_table(data)
     response, terms = parse_formula(formula, table.columns)
+    if not isinstance(subject, str | None):
+        raise InputError(f"subject must be the name of one column; got {subject!r:.80}")
     subjects = () if subject is None else ((subject,),)
     listed = without(parse_terms(random, table.columns), subjects) + subjects
-    measured = [covariates] if isinstance(covariates, str) else list(dict.fromkeys(covariates))
+    measured = columns_of(parse_terms(covariates, table.columns))
     adjusted = without([(name,) for name in measured], terms)
-    layout.require_lower_terms(without(terms, listed), "the formula")
     fixed = adjusted + without(terms, listed)
+    random_names = layout.random_factors(fixed, listed, measured)
+    layout.require_lower_terms(fixed, "the formula")
     kept = adjusted + without(kept_terms(keep, fixed), adjusted)
     layout.require_lower_terms(kept, "keep")
-    random_names = layout.random_factors(fixed, listed, measured)
 
     factors = [name for name in columns_of(fixed + listed) if name not in measured]
     columns, sample = read_sample(
@@ -111,11 +113,12 @@ class Anova(LinearComparison):
         with np.errstate(all="ignore"):
             log_bf, error = _log_bfs(space, design, scales)
         if np.isnan(log_bf).any():
-            model = space[int(np.isnan(log_bf).argmax())]
+            first = int(np.isnan(log_bf).argmax())
+            model = " + ".join([*[space[first]] * (first > 0), *space.common_names])
             raise NoAnswerError(
-                f"the model {' + '.join([model, *space.common_names])} fits the response perfectly,"
-                " so there is no noise to weigh its terms against; check for copied rows, or a"
-                " response that was computed from the factors"
+                f"the model {model} fits the response perfectly,"
+                " or nearly, so there is no noise to weigh its terms against; check for copied"
+                " rows, or a response that was computed from the factors"
             )
         super().__init__(space, sample, prior, log_bf, error)
         self._design = design

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from bayesbox.analyses.linear.blocks import MOST_COLUMNS
 from bayesbox.analyses.linear.design import Design, Factors, pool, subsets
 from bayesbox.analyses.linear.space import without
 from bayesbox.analyses.linear.terms import Term, columns_of, term_name
@@ -24,8 +25,8 @@ def random_factors(
             )
         if set(term) <= set(columns_of(fixed)):
             raise InputError(
-                f"the random term {term_name(term)} needs a factor that is not in the formula's"
-                " fixed terms; move every term with a random factor from the formula to random="
+                f"the random term {term_name(term)} needs a factor that no fixed term uses; move"
+                " every term with a random factor from the formula to random= instead"
             )
     return frozenset(columns_of(random)) - set(columns_of(fixed))
 
@@ -94,10 +95,10 @@ def summarise(
         widths = [
             rows.width(tuple(name for name in term if name not in numbers)) for term in sloped
         ]
-        if sum(widths) > rows.size - 2:
+        if sum(widths) > (most := min(rows.size - 2, MOST_COLUMNS)):
             raise InputError(
-                f"the covariate terms have {sum(widths)} columns, which needs at least"
-                f" {sum(widths) + 2} complete rows; got {rows.size}. Use fewer covariate terms"
+                f"the covariate terms have {sum(widths):,} columns, and with {rows.size:,} complete"
+                f" rows the limit is {most:,}; use fewer covariate terms"
             )
         basis, triangle = np.linalg.qr(np.hstack([_slopes(term, rows, numbers) for term in sloped]))
         refuse_collinear(triangle, np.repeat([term_name(term) for term in sloped], widths).tolist())

@@ -24,6 +24,7 @@ TARGET_ERROR = 5e-4
 _REPLICATES = 16
 _STANDARD_ERRORS = 5
 _FIRST_POINTS, _MOST_POINTS = 128, 2**17
+_POINTS_AT_ONCE = 2**12
 _MOST_COMPONENTS = 16
 _GAP_POWER = 0.6
 """A component that fills a gap is broadened, to cover the neighbourhood too."""
@@ -49,7 +50,7 @@ def integrate(log_f: LogFunction, prior_modes: Array, far: Array) -> tuple[float
             components = [*components, _Component.fit(log_f, gap, power=_GAP_POWER)]
             mixture = _Mixture(log_f, components)
         elif mixture.n_points * len(components) < _MOST_POINTS:
-            mixture.extend(mixture.n_points)
+            mixture.extend(min(mixture.n_points, _POINTS_AT_ONCE))
         else:
             return log_integral, error
 
@@ -121,8 +122,8 @@ class _Component:
 
     def logpdf(self, points: Array) -> Array:
         z = np.linalg.inv(self.shear) @ (points - self.anchor[:, None])
-        parts = list(map(np.interp, z, self.knots, self.log_density))
-        return np.array(parts).sum(axis=0)
+        total: Array = np.sum(list(map(np.interp, z, self.knots, self.log_density)), axis=0)
+        return total
 
 
 def _shear(log_f: LogFunction, anchor: Array) -> tuple[Array, Array]:
@@ -180,19 +181,16 @@ class _Mixture:
     def gap(self) -> Array | None:
         """A point where the mixture is so thin that one weight sways the estimate, if any."""
         influence, point = self._heaviest
-        return (
-            point
-            if influence
-            > max(30 * self._sums.mean() / self.n_points, 0.3 * TARGET_ERROR * self._sums.sum())
-            else None
-        )
+        is_outlier = influence > 30 * self._sums.mean() / self.n_points
+        return point if is_outlier and influence > TARGET_ERROR / 3 * self._sums.sum() else None
 
 
 def _sobol(dims: int, start: int, count: int) -> Array:
     """The same stretch of each scrambled sequence, side by side. The scramblings never change."""
     from scipy.stats import qmc
 
-    stretches = [qmc.Sobol(dims, rng=k).random(start + count)[start:] for k in range(_REPLICATES)]
+    engines = [qmc.Sobol(dims, rng=k) for k in range(_REPLICATES)]
+    stretches = [(x.fast_forward(start) if start else x).random(count) for x in engines]
     # The points are multiples of 2^−30: move them off 0.
     return np.ascontiguousarray(np.vstack(stretches).T + 2.0**-31)
 

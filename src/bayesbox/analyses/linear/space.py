@@ -35,7 +35,7 @@ class ModelSpace(Sequence[str]):
         """Every set of the terms in which an interaction comes with all its lower terms."""
         if not terms:
             raise InputError(
-                "every term is in every model, so there is nothing to compare; keep fewer"
+                "every term is kept or random, so there is nothing to compare; add a term to test"
             )
         masks = np.zeros(1, np.int64)
         for t, term in enumerate(terms):

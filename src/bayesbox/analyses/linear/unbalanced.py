@@ -49,4 +49,5 @@ def _integrate(model: ConditionalModel) -> tuple[float, float]:
         (log_bf,), (error,) = pruned_trapezoid(lambda u: log_f(u[None])[None], lower, upper, shape)
     else:
         log_bf, error = sampling.integrate(log_f, prior_modes, far)
-    return log_bf, error + model.rounding * model.n / unexplained
+    # Rounding acts like a little extra noise, which matters beside a small residual or a huge g.
+    return log_bf, error + model.rounding * model.n * (1 / unexplained + model.scales.max() ** 2)
