@@ -1,5 +1,6 @@
 """Bayes tables, single comparisons, batches under a formula prior, and start-up."""
 
+import compileall
 import subprocess
 import sys
 import tracemalloc
@@ -99,6 +100,8 @@ def start_up():
         command = [sys.executable, "-c", f"import {package}"]
         return seconds(lambda: subprocess.run(command, check=True), budget=3)
 
+    # pip compiles an installed package, but not an editable one.
+    compileall.compile_dir(bb.__path__[0], quiet=1)
     work = "Starting Python and importing"
     return Row(work, importing("bayesbox"), "pingouin", importing("pingouin"), 4)
 
@@ -112,4 +115,5 @@ def working_memory():
         tracemalloc.stop()
         return f"{(peak - kept) / 1e6:.0f} MB for {result.shape[0]:,} problems"
 
-    return f"\nWorking memory beyond inputs and results: {beyond_result(10**5)}, {beyond_result(10**6)}."
+    small, large = beyond_result(10**5), beyond_result(10**6)
+    return f"\nWorking memory beyond inputs and results: {small}, {large}."

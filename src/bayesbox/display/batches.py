@@ -28,7 +28,7 @@ def batch_table(
     codes, has_failures = np.broadcast_to(status, shape), bool(status.any())
 
     def row(problem: int) -> list[str]:
-        index, code = np.unravel_index(problem, shape), Status(codes.flat[problem])
+        index, code = np.unravel_index(problem, shape), Status(int(codes.flat[problem]))
         figures = [""] * len(headers) if code else cells(problem)
         return [", ".join(map(str, index)), *figures, *[code.label] * has_failures]
 

@@ -9,7 +9,7 @@ from scipy import special
 
 from bayesbox import checks
 from bayesbox.checks import Array
-from bayesbox.display.calls import call_text
+from bayesbox.display.calls import call_text, unless
 from bayesbox.distributions import elicitation
 from bayesbox.distributions.base import Distribution
 from bayesbox.numerics.families import (
@@ -102,7 +102,7 @@ class Beta(Family):
         return BetaKernel(self.a, self.b, self.lower, self.upper)
 
     def text(self, brief: bool) -> str:
-        is_stretched = self.lower.shape or self.upper.shape or (self.lower, self.upper) != (0, 1)
+        is_stretched = unless(self.lower, 0) is not None or unless(self.upper, 1) is not None
         bounds = {"lower": self.lower, "upper": self.upper} if is_stretched else {}
         return call_text(brief, "Beta", self.a, self.b, **bounds)
 

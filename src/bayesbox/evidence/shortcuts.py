@@ -46,12 +46,9 @@ def best_integral(size: int, kernels: tuple[Kernel, ...], lower: Array, upper: A
     is_declined = np.isnan(quick.log_value)
     if not is_declined.any():
         return quick
-    result = Integral(*(np.broadcast_to(field, size).copy() for field in quick))
     (rows,) = np.broadcast_to(is_declined, size).nonzero()
     general = _general_route(rows.size, *flat_rows((kernels, lower, upper), (size,), rows))
-    for field, values in zip(result, general, strict=True):
-        field[rows] = values
-    return result
+    return quick.amended(size, rows, general)
 
 
 def _general_route(size: int, kernels: tuple[Kernel, ...], lower: Array, upper: Array) -> Integral:

@@ -174,7 +174,9 @@ class Comparison(Result, checks.Immutable):
         """The posterior of θ under one model, or by default averaged over all of them."""
         if name is not None:
             return self._posterior(self.index(name))
-        (possible,) = (self.log_posterior > -np.inf).reshape(len(self.names), -1).any(1).nonzero()
+        possible = np.flatnonzero(
+            (self.log_posterior > -np.inf).reshape(len(self.names), -1).any(1)
+        )
         posteriors = [self._posterior(int(model)) for model in possible]
         return averaged(posteriors, self.log_posterior[possible], self.status_codes)
 

@@ -1,7 +1,7 @@
 """A comparison in words and tables, with the two kinds of prior kept apart."""
 
 from collections.abc import Mapping, Sequence
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -94,7 +94,7 @@ def _batch(result: Weighed) -> list[Block]:
     names = [result.names[model] for model in range(min(len(result.names), 6))]
 
     def cells(problem: int) -> list[str]:
-        at = (slice(None), *np.unravel_index(problem, result.shape))
+        at: Any = (slice(None), *np.unravel_index(problem, result.shape))
         logs = result.log_relative[at]
         factors = [format_from_log(log - logs[0]) for log in logs[1 : len(names)]]
         return factors + [_probability(result.log_posterior[at], m) for m in range(len(names))]

@@ -73,7 +73,8 @@ def _largest_count(belief: Distribution, example: Likelihood) -> Array:
         return example.trials
     assert isinstance(example, Poisson)
     mean = np.nan_to_num(belief.isf(1e-16) * example.exposure)
-    return np.ceil(mean + 9 * np.sqrt(mean) + 30)
+    largest: Array = np.ceil(mean + 9 * np.sqrt(mean) + 30)
+    return largest
 
 
 def _counts(prior: Parts, trial: _Trial, largest: Array) -> Parts:

@@ -77,7 +77,8 @@ class Bernoulli(Likelihood):
         return Curve((kernel,), peak, successes * np.log(peak) + failures * np.log1p(-peak))
 
     def text(self, brief: bool) -> str:
-        letters = np.where(self.outcomes, *self._symbols.encode()).astype(np.uint8)
+        success, failure = self._symbols.encode()
+        letters = np.where(self.outcomes, success, failure).astype(np.uint8)
         return call_text(brief, "Bernoulli", letters.tobytes().decode())
 
 

@@ -340,7 +340,8 @@ class InverseGammaKernel(_PositiveKernel):
 
 def _add_shapes(first: Array, second: Array) -> Array:
     """first + second − 1, in the order that keeps a tiny shape exact when the other is 1."""
-    return np.minimum(first, second) + (np.maximum(first, second) - 1)
+    shape: Array = np.minimum(first, second) + (np.maximum(first, second) - 1)
+    return shape
 
 
 def _count_rounding(count: Array) -> Array:

@@ -10,7 +10,7 @@ from bayesbox.numerics.mesh import Mesh
 from bayesbox.numerics.panels import OUTWARD, Panels
 from bayesbox.numerics.parts import Piece
 from bayesbox.numerics.quadrature import mesh_of
-from bayesbox.numerics.rule import NODES, ORDER, RUNNING_INTEGRAL, interpolate
+from bayesbox.numerics.rule import NODES, ORDER, RUNNING_INTEGRAL, apply, interpolate
 from bayesbox.numerics.special import finite_or_zero, log_sum_by
 
 
@@ -82,12 +82,12 @@ def _position(
     # The nodes are symmetric, so starting from the far end is only a matter of order.
     logs = np.where(from_far_end, logs[::-1], logs)
     heights = np.exp(logs - logs.max(axis=0))
-    running = RUNNING_INTEGRAL @ heights
+    running = apply(RUNNING_INTEGRAL, heights)
     target, each = share * running[-1], np.arange(len(share))
     node = np.clip((running < target).sum(axis=0), 1, ORDER - 1)
     low, high = np.where(node > 1, NODES[node - 1], 0), NODES[node]
     before, after = running[node - 1, each], running[node, each]
-    x = low + (high - low) * np.fmin(np.fmax((target - before) / (after - before), 0), 1)
+    x: Array = low + (high - low) * np.fmin(np.fmax((target - before) / (after - before), 0), 1)
     is_moving = np.ones(len(x), bool)
     for _ in range(40):
         gathered, height = interpolate(x, running, heights)

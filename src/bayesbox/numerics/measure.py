@@ -9,7 +9,7 @@ from bayesbox.checks import Array
 from bayesbox.numerics.batch import Batched, concatenate, flat_rows
 from bayesbox.numerics.kernel import EPSILON, Kernel, Points
 from bayesbox.numerics.panels import AT_ANCHOR, HALVE, OUTWARD, Panels
-from bayesbox.numerics.rule import INTEGRAL_AND_NULLS, NODES
+from bayesbox.numerics.rule import INTEGRAL_AND_NULLS, NODES, apply
 
 CHUNK = 1536
 """Panels evaluated at once, so that the arrays of node values stay in the cache."""
@@ -78,7 +78,7 @@ def _measure(integrand: Integrand, panels: Panels) -> Measures:
     logs, log_width = integrand.log_at_nodes(panels)
     top = np.maximum(logs.max(axis=0), -1e308)
     heights = logs - top
-    sums = np.abs(INTEGRAL_AND_NULLS @ np.exp(heights, out=heights))
+    sums = np.abs(apply(INTEGRAL_AND_NULLS, np.exp(heights, out=heights)))
     mass, error, level = sums[0], sums[1] + sums[2] + sums[3], top + log_width
     log_error = np.log(error + EPSILON * mass) + level
     roughness = error / mass

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from bayesbox.checks import Array
 from bayesbox.errors import Status, Statuses
@@ -36,6 +37,13 @@ class Integral(NamedTuple):
     log_error: Array
     status: Statuses
 
+    def amended(self, size: int, rows: NDArray[np.intp], better: "Integral") -> "Integral":
+        """A flat block with some of its rows replaced."""
+        fields = [np.array(np.broadcast_to(np.asarray(field), size)) for field in self]
+        for field, values in zip(fields, better, strict=True):
+            field[rows] = values
+        return Integral(*fields)
+
 
 def integrate(kernels: Sequence[Kernel], lower: Array, upper: Array) -> Integral:
     """Integrate a product of kernels, for any batch that they and the bounds broadcast to."""
@@ -57,8 +65,7 @@ def integrate_block(size: int, kernels: tuple[Kernel, ...], lower: Array, upper:
             (kernels, lower, upper, Landmark(result.reference, width)), (size,), rows
         )
         again, width[rows], drift[rows] = _attempt(rows.size, *inputs)
-        for field, better in zip(result, again, strict=True):
-            field[rows] = better
+        result = result.amended(size, rows, again)
         suspect = drift > LARGE_LOG
     return _judged(result, kernels)
 

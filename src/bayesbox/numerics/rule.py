@@ -41,6 +41,15 @@ RUNNING_INTEGRAL = legendre.legvander(2 * NODES - 1, ORDER) @ legendre.legint(
 _BARYCENTRIC = 1 / np.prod(NODES[:, None] - NODES + np.eye(ORDER), axis=1)
 
 
+def apply(matrix: Array, values: Array) -> Array:
+    """matrix @ values, in slices too small for BLAS to start threads, which would fight ours."""
+    step = 2**17 // matrix.size
+    if values.shape[1] <= step:
+        return matrix @ values
+    starts = range(0, values.shape[1], step)
+    return np.concatenate([matrix @ values[:, start : start + step] for start in starts], axis=1)
+
+
 def interpolate(x: Array, *node_values: Array) -> list[Array]:
     """Each array of shape (ORDER, len(x)), interpolated column by column at x."""
     # The tiny term keeps a point that falls on a node from dividing by zero.

@@ -73,7 +73,7 @@ def maximum_by(group: NDArray[np.intp], values: Array, size: int) -> Array:
 def argmax_by(group: NDArray[np.intp], values: Array, size: int) -> NDArray[np.intp]:
     """Where each group's largest value is; anywhere if it is empty or holds a NaN."""
     if size == 1 and len(values):
-        return values.argmax(keepdims=True)
+        return np.array([values.argmax()])
     best = np.zeros(size, np.intp)
     (winners,) = (values == maximum_by(group, values, size)[group]).nonzero()
     best[group[winners]] = winners

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -159,10 +159,10 @@ class UserKernel(Kernel):
             )
         return float(number.item())
 
-    def _call(self, theta: object, arguments: Sequence[object]) -> Any:
+    def _call(self, theta: Any, arguments: Sequence[Any]) -> Any:
         if self.names:
-            return self.function(theta, **dict(zip(self.names, arguments, strict=True)))  # type: ignore[arg-type]
-        return self.function(theta, *arguments)  # type: ignore[arg-type]
+            return self.function(theta, **dict(zip(self.names, arguments, strict=True)))
+        return self.function(theta, *arguments)
 
     def _refuse_negative(self, theta: Array, log: Array, is_negative: Any) -> None:
         positive = log[~is_negative & np.isfinite(log)]
@@ -180,5 +180,9 @@ class UserKernel(Kernel):
 
 
 def _landmarks(name: str, hints: Hints, is_kink: bool) -> list[Landmark]:
-    listed: Any = hints if isinstance(hints, tuple | list) else np.atleast_1d(hints)
+    listed: Any = (
+        hints
+        if isinstance(hints, tuple | list)
+        else np.atleast_1d(checks.finite(name, cast(ArrayLike, hints)))
+    )
     return [Landmark(checks.finite(name, hint), np.array(np.inf), is_kink) for hint in listed]

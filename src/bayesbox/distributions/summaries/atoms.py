@@ -33,7 +33,7 @@ class OrderedAtoms(Batched):
     def at(self, x: Array) -> Array:
         x = snapped(self.values, x)
         position = np.minimum(count_below(self.values, x), self.values.length - 1)
-        return self.weights.at(position) * (self.values.at(position) == x)
+        return np.where(self.values.at(position) == x, self.weights.at(position), 0.0)
 
     def between(self, lower: Array, upper: Array, *, with_lower: bool) -> Array:
         start = count_below(self.values, snapped(self.values, lower), inclusive=not with_lower)
@@ -48,7 +48,9 @@ def _sorted(values: Array, weights: Array) -> tuple[Array, Array]:
     order = values.argsort(axis=-1, kind="stable")
     values = np.take_along_axis(values, order, -1)
     is_new = np.diff(values, axis=-1, prepend=-np.inf) > 0
-    weights = np.take_along_axis(*np.broadcast_arrays(weights, order), -1)
+    weights, order = np.broadcast_arrays(weights, order)
+    weights = np.take_along_axis(weights, order, -1)
     position = np.arange(weights.size).reshape(weights.shape)
     first = np.maximum.accumulate(np.where(is_new, position, 0), axis=-1)
-    return values, np.bincount(first.ravel(), weights.ravel(), weights.size).reshape(weights.shape)
+    totals = np.bincount(first.ravel(), weights.ravel(), weights.size).astype(float)
+    return values, totals.reshape(weights.shape)

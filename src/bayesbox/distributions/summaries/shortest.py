@@ -1,15 +1,19 @@
 """The shortest single interval that holds a given probability."""
 
-from typing import Any
+from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import NDArray
 
 from bayesbox.checks import Array
-from bayesbox.distributions.summaries.quantiles import ROUNDING, Staircase
+from bayesbox.distributions.summaries.quantiles import ROUNDING, Inverse, Staircase
 from bayesbox.numerics.batch import in_sized_blocks
 from bayesbox.numerics.kernel import points_at
 from bayesbox.numerics.special import argmax_by
+
+_Ends = Callable[[NDArray[np.intp], Array], tuple[Array, Array]]
+_Intervals = tuple[NDArray[np.intp], Array, Array]
+"""Each candidate's problem, lower end and upper end."""
 
 # Ways to share the excluded probability between the tails, finer toward the extremes.
 _SHARES = np.sin(np.linspace(0, np.pi / 2, 25)) ** 2
@@ -41,7 +45,7 @@ def _shortest(size: int, staircase: Staircase, p: Array) -> tuple[Array, Array]:
     return lower[best], upper[best]
 
 
-def _level_ended(size: int, staircase: Staircase, p: Array, ends: Any) -> tuple[Array, ...]:
+def _level_ended(size: int, staircase: Staircase, p: Array, ends: _Ends) -> _Intervals:
     """Intervals on a grid, and between them those whose ends have equal density."""
     from scipy.optimize.elementwise import find_root
 
@@ -50,7 +54,8 @@ def _level_ended(size: int, staircase: Staircase, p: Array, ends: Any) -> tuple[
 
     def tilt(row: NDArray[np.intp], lower: Array, upper: Array) -> Array:
         log_lower, log_upper = piece.take(row).log_density(points_at(np.stack([lower, upper])))
-        return np.nan_to_num(np.tanh(log_lower - log_upper))
+        bounded: Array = np.nan_to_num(np.tanh(log_lower - log_upper))
+        return bounded
 
     row = np.arange(size).repeat(len(_SHARES))
     left = np.outer(1 - p, _SHARES).ravel()
@@ -72,8 +77,8 @@ def _level_ended(size: int, staircase: Staircase, p: Array, ends: Any) -> tuple[
 
 
 def _atom_ended(
-    size: int, weights: Array, staircase: Staircase, p: Array, quantile: Any
-) -> tuple[Array, ...]:
+    size: int, weights: Array, staircase: Staircase, p: Array, quantile: Inverse
+) -> _Intervals:
     """Intervals that start at an atom, and where there is a density too, those that end at one."""
     assert staircase.atoms and staircase.reached  # noqa: PT018
     shape = (size, weights.shape[-1])
