@@ -1,5 +1,6 @@
 """The command line on a large CSV file, start-up included, beside pandas with pingouin."""
 
+import compileall
 import csv
 import subprocess
 import sys
@@ -10,6 +11,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
+import bayesbox
 from benchmarks.harness import Row, seconds
 
 # The quickest way with these two: one grouped aggregation, then a Bayes factor for each t.
@@ -54,6 +56,8 @@ def rows() -> Iterator[Row]:
         write_scores(path, 5_000_000, 10_000)
         options = ["--value", "score", "--group", "arm", "--by", "gene", "--format", "csv"]
         ours, peer = ["-m", "bayesbox", "ttest", str(path), *options], ["-c", PEER, str(path)]
+        # An installed package has its bytecode already, so an editable one should not compile.
+        compileall.compile_dir(Path(bayesbox.__file__).parent, quiet=1)
         found, expected = bayes_factors(*ours), bayes_factors(*peer)
         np.testing.assert_allclose([found[gene] for gene in expected], [*expected.values()], 1e-4)
         yield Row(

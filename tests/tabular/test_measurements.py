@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from bayesbox.analyses.frames import correlation_summaries, t_summaries
 from bayesbox.errors import InputError
-from bayesbox.tabular import read_table
+from bayesbox.tabular import read_columns, read_table
 from tests.tabular.engines import ENGINES, every_engine
 
 NAN = float("nan")
@@ -74,7 +74,10 @@ def test_pairs_match_by_identity(frame):
     differences, nothing, source = t_summaries("y", data=frame(columns), **options)
     assert_moments(differences, [0.5, 5, 1])
     assert (nothing, source.dropped, differences.magnitude) == (None, 2, 7)
-    assert source.notes == ("Left out 3 rows with no 'when' or no 'id'.",)
+    assert source.notes == (
+        "Found 1 label of 'id' in only one group; these count among the dropped.",
+        "Left out 3 rows with no 'when' or no 'id'.",
+    )
     columns["id"][3] = "q"
     with pytest.raises(InputError, match="id 'q' has 2 rows in group 'pre'"):
         t_summaries("y", data=frame(columns), **options)
@@ -109,10 +112,11 @@ def test_refusals_name_the_cell(frame):
 
 
 @every_engine
-@pytest.mark.parametrize("name", ["*", "^.*$", 'a"; DROP TABLE t; --', "a.b", "x0"])
-def test_any_name_is_only_a_name(frame, name):
-    moments, _, _ = t_summaries(name, data=frame({"other": [0, 0, 0], name: [1, 2, 6]}))
-    assert_moments(moments, [1, 2, 6])
+def test_any_name_is_only_a_name(frame):
+    names = ["x1", "*", "^.*$", 'a"; DROP TABLE t; --', "a.b", "x0"]
+    columns = {name: [i, 7] for i, name in enumerate(names)}
+    read = read_columns(frame(columns), numbers=names)
+    assert {name: list(values) for name, values in read.numbers.items()} == columns
 
 
 @pytest.mark.parametrize("noise", [1, 1e-3, 1e-6, 0])

@@ -151,6 +151,7 @@ REFUSED = {
     "other mark": (CLEAN + '6,old,"1,5"\n', "row 7.*'1,5'.*not written like"),
     "unsettled comma": ('arm,score\na,12\nb,"1,234"\n', "row 3.*'1,234'.*settle.*--decimal"),
     "unsettled point": ("arm;score\na;987\nb;1.234\n", "row 3.*'1.234'.*settle"),
+    "a list elsewhere": ("arm\tscore\tpicks\na\t1.234\t1,2\nb\t2.345\t3\n", "'1.234'.*settle"),
     "one slip": ("arm;score\na;1.234\nb;2.345\na;1,5\n", "row 2.*'1.234'.*settle"),
     "units": (HEADER + ",,mg\n" + BODY, "row 2, column 'score' has 'mg'.*units"),
     "totals": (CLEAN + "Total,old,18.5\n", "row 7, column 'id' has 'Total'.*totals"),

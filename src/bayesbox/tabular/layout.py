@@ -30,7 +30,7 @@ def find_separator(lines: Sequence[str]) -> str:
         return declared[1]
     lines = [line for line in lines if line.strip()]
     # One column with decimal commas would look like two, but for the lone name above it.
-    words = [line for line in lines if not re.fullmatch(r"-?\d+(,\d+)?\s*", line)]
+    words = [line for line in lines if is_word(line.strip())]
     if words and lines[: len(words)] == words and "," not in words[-1] and lines != words:
         return ";"
 

@@ -60,8 +60,11 @@ def of_matched_pairs(rows: Rows, levels: Levels) -> tuple[Scatter, Source]:
             f"x{i}": nw.when(side).then(nw.col("x0")) for i, side in enumerate([first, second])
         },
     )
-    unlabelled += _check_identities(rows, pairs, by, identity, groups.levels)
-    if unlabelled:
+    unknown, unmatched = _check_identities(rows, pairs, by, identity, groups.levels)
+    if unmatched:
+        labels = f"{counted(unmatched, 'label')} of {rows.labels[identity]!r}"
+        groups.notes.append(f"Found {labels} in only one group; these count among the dropped.")
+    if unlabelled := unlabelled + unknown:
         missing = f"{rows.labels[group]!r} or no {rows.labels[identity]!r}"
         groups.notes.append(f"Left out {counted(unlabelled, 'row')} with no {missing}.")
 
@@ -79,13 +82,14 @@ def of_matched_pairs(rows: Rows, levels: Levels) -> tuple[Scatter, Source]:
 
 def _check_identities(
     rows: Rows, pairs: Frame, by: Sequence[str], identity: str, levels: Sequence[object]
-) -> float:
-    """Refuse an identity that a group holds twice, and count the rows that have none."""
-    known = complete([identity])
-    repeated = complete([*by, identity]) & ((nw.col("n0") > 1) | (nw.col("n1") > 1))
+) -> tuple[float, float]:
+    """Refuse an identity that a group holds twice. Count the rows with none, or with no partner."""
+    known, size = complete([*by, identity]), nw.col("n0") + nw.col("n1")
+    repeated = known & ((nw.col("n0") > 1) | (nw.col("n1") > 1))
     sums = {
         "repeated": indicator(repeated),
-        "unknown": indicator(~known) * (nw.col("n0") + nw.col("n1")),
+        "unknown": indicator(nw.col(identity).is_null()) * size,
+        "unmatched": indicator(known & (size == 1)),
     }
     totals = tally(pairs, [], sums=sums)
     if totals["repeated"].any():
@@ -97,7 +101,7 @@ def _check_identities(
             f" {listed(case[identity])} has {case[f'n{side}'][0]:.0f} rows in group"
             f" {levels[side]!r}{within}. Remove or average the duplicates, or use by="
         )
-    return float(totals["unknown"].sum())
+    return totals["unknown"].sum(), totals["unmatched"].sum()
 
 
 def _differences(

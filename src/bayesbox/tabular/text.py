@@ -155,12 +155,16 @@ class TextTable(FileTable):
         cells = [row[position] for row in self._sample if position < len(row)]
         if own := decimal_marks(cells[:200]) or decimal_marks(cells):
             return own.most_common(1)[0][0], True
+        # Beside 987, 1.234 may well be in thousands. Alone, it may as well have three decimals.
+        has_whole = any(map(str.isdigit, cells))
+        if list(self._marks) == ["."]:
+            return ".", has_whole or self._separator == ","
         # Where commas separate fields, "1,2" in another column is more likely a list.
-        if list(self._marks) == ["."] or (list(self._marks) == [","] and self._separator != ","):
-            return next(iter(self._marks)), True
-        # Semicolons hint at decimal commas, and so at thousands in a column of 987 and 1.234.
-        mixed = any(map(is_ambiguous, cells)) and any(map(str.isdigit, cells))
-        return "" if mixed and self._separator == ";" else ".", False
+        if list(self._marks) == [","] and self._separator != ",":
+            return ",", has_whole
+        # Semicolons hint at a decimal comma, without proving it.
+        is_doubtful = self._separator == ";" and has_whole and any(map(is_ambiguous, cells))
+        return "" if is_doubtful else ".", False
 
     @cached_property
     def _marks(self) -> Counter[str]:
