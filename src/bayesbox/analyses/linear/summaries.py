@@ -93,12 +93,8 @@ class LinearTest(BayesTest):
 
     def __init__(self, summary: _Summary, scale: ArrayLike, model_prior: ModelPrior) -> None:
         self._summary, self.scale = summary, check_scales("scale", scale)[()]
-        statistic, unexplained, n, p = (
-            summary.statistic,
-            summary.unexplained,
-            summary.n,
-            summary.effect_df,
-        )
+        statistic, unexplained = summary.statistic, summary.unexplained
+        n, p = summary.n, summary.effect_df
         checks.batch_shape(data=np.broadcast(statistic, n, p).shape, scale=self.scale.shape)
         # A slope is informed by all the observations, and a group's effect only by its own.
         information = n if summary.is_regression else n / (p + 1)
