@@ -75,11 +75,15 @@ class EffectTest(BayesTest):
         if any(end.ndim for end in ends):
             checks.batch_shape(data=observed.likelihood.shape, null=np.broadcast(*ends).shape)
         self._models = self._checked(hypotheses.h0), self._checked(hypotheses.h1)
+        status = observed.status
+        if self.prior.shape:
+            status = np.maximum(status, np.broadcast_to(self.prior.parts.status, self.prior.shape))
         if observed.kernel is None:
             evidence = weigh(self._models, observed.likelihood.curve)
+            evidence = evidence._replace(status=np.maximum(evidence.status, status))
         else:
-            evidence = evidence_from_log_bf(*log_bayes_factor(*self._models, observed.kernel))
-        evidence = evidence._replace(status=np.maximum(evidence.status, observed.status))
+            log_bf, error, own = log_bayes_factor(*self._models, observed.kernel)
+            evidence = evidence_from_log_bf(log_bf, error, np.maximum(own, status))
         super().__init__(evidence, n=observed.n, source=observed.source, model_prior=model_prior)
 
     def _checked(self, prior: Distribution) -> Parts:
@@ -100,7 +104,7 @@ class EffectTest(BayesTest):
     def offset(self) -> Array:
         if self.observed.kernel is None:
             return super().offset
-        is_measured_from_h1 = self.log_relative[0] == -np.inf
+        is_measured_from_h1 = self.log_relative[0] < 0
         models = self._models if is_measured_from_h1.any() else self._models[:1]
         evidence = weigh(models, self.observed.likelihood.curve)
         logs = evidence.log_relative
@@ -140,8 +144,10 @@ class EffectTest(BayesTest):
         return self.hypotheses.statements(self._wording.subject, self._wording.baseline)
 
     def prior_lines(self) -> Lines:
-        effect = f"Effect {self.hypotheses.parameter.symbol}", self._wording.effect
-        return [effect, self.hypotheses.prior_line()]
+        words, lines = self._wording, [self.hypotheses.prior_line()]
+        if self.hypotheses.null_interval or words.effect != words.subject:
+            lines.insert(0, (f"Effect {self.hypotheses.parameter.symbol}", words.effect))
+        return lines
 
     def data_text(self) -> str:
         return self._wording.data

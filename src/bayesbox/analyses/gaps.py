@@ -17,7 +17,7 @@ def filled(**figures: tuple[Any, float]) -> tuple[list[Array], Statuses]:
     checks.batch_shape(**{name: array.shape for name, array in arrays.items()})
     known, status = [], ALL_OK
     for array, (_, value) in zip(arrays.values(), figures.values(), strict=True):
-        if (is_missing := np.isnan(array)).any():
+        if np.count_nonzero(is_missing := np.isnan(array)):
             array = np.where(is_missing, value, array)
             status = worst(status, {Status.MISSING: is_missing})
         known.append(array)
@@ -26,12 +26,12 @@ def filled(**figures: tuple[Any, float]) -> tuple[list[Array], Statuses]:
 
 def stand_in(has_failed: Any, value: float, array: Array) -> Array:
     """The array with a harmless value wherever a problem has failed."""
-    return np.where(has_failed, value, array) if has_failed.any() else array
+    return np.where(has_failed, value, array) if np.count_nonzero(has_failed) else array
 
 
 def worst(status: Statuses, causes: Mapping[Status, Any]) -> Statuses:
     """The status, raised to each cause wherever that holds."""
     for cause, holds in causes.items():
-        if holds.any():
+        if np.count_nonzero(holds):
             status = np.maximum(status, holds * np.uint8(cause))
     return status

@@ -93,7 +93,8 @@ class Hypotheses(checks.Immutable):
             return True
         tails = np.array([1e-9, 1e-4, 0.013, 0.11, 0.23, 0.37, 0.49])
         tails = tails.reshape(-1, *[1] * len(self.prior.shape))
-        return bool(np.allclose(self.prior.ppf(tails), -self.prior.isf(tails), rtol=1e-6, atol=0))
+        reach = abs(self.prior.ppf(np.concatenate([tails, 1 - tails])))
+        return bool(np.allclose(self.prior.cdf(-reach), self.prior.prob(reach), rtol=1e-6, atol=0))
 
     def statements(self, subject: str, baseline: str) -> tuple[str, str]:
         """H0 and H1 in words. Under a point null, the `subject` equals the `baseline`."""
@@ -131,7 +132,10 @@ def _checked_prior(prior: object) -> Distribution:
             f"prior must be a distribution, not a scale or a name; got {prior!r:.80}."
             " Write it out, as in Cauchy(0, 0.707) or Beta(3, 3, lower=-1, upper=1)"
         )
-    return as_distribution(prior, "prior")
+    distribution = as_distribution(prior, "prior")
+    if (atoms := distribution.parts.atoms) and atoms.labels:
+        raise InputError(f"prior must be over numbers, not names such as {atoms.labels[0]!r}")
+    return distribution
 
 
 def _ends(interval: Any, parameter: Parameter) -> tuple[Array, Array]:

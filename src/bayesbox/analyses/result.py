@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from bayesbox.checks import Array
+from bayesbox.display.batches import batch_note
 from bayesbox.display.document import Block, Document, Facts, Heading, Table
 from bayesbox.display.numbers import (
     abridged,
@@ -21,6 +22,8 @@ from bayesbox.errors import InputError, Status, Statuses
 from bayesbox.evidence.marginal import Evidence
 from bayesbox.inference.comparison import Comparison, ModelPrior, log_model_prior
 from bayesbox.numerics.families import ZERO
+from bayesbox.numerics.kernel import LARGE_LOG
+from bayesbox.numerics.special import finite_or_zero
 from bayesbox.tabular.moments import Source
 
 NAMES = ("H0", "H1")
@@ -29,16 +32,17 @@ SUMMARIES = Source(np.zeros((), np.int64))
 
 Lines = list[tuple[str, str]]
 
-_GRADES = {1: "anecdotal", 3: "moderate", 10: "strong", 30: "very strong", 100: "extreme"}
+_GRADES = {100: "extreme", 30: "very strong", 10: "strong", 3: "moderate", 1: "anecdotal"}
 
 
 def evidence_from_log_bf(log_bf: Array, error: Array, status: Statuses) -> Evidence:
-    """Evidence measured from H0, or from H1 where H0 is impossible."""
+    """Evidence relative to H0. Where H1 is far ahead, its lead goes into the offset."""
     logs, errors = np.zeros((2, 2, *np.broadcast(log_bf, status).shape))
-    logs[1], errors[1] = log_bf, error
-    if (is_certain := logs[1] == np.inf).any():
-        logs = np.where(is_certain, np.reshape([-np.inf, 0], (2,) + (1,) * is_certain.ndim), logs)
-    return Evidence(ZERO, logs, errors, status)
+    logs[1], errors[1], offset = log_bf, error, ZERO
+    if np.count_nonzero(is_far := logs[1] > LARGE_LOG):
+        lead = np.where(is_far, log_bf, 0.0)
+        logs[0], logs[1], offset = -lead, np.where(is_far, 0.0, log_bf), finite_or_zero(lead)
+    return Evidence(offset, logs, errors, status)
 
 
 def verbal_label(log_bf10: float) -> str:
@@ -49,8 +53,13 @@ def verbal_label(log_bf10: float) -> str:
     """
     if math.isnan(log_bf10):
         return "no answer"
-    passed = [grade for bf, grade in _GRADES.items() if abs(log_bf10) > math.log(bf) + 1e-8]
-    return f"{passed[-1]} evidence for H{int(log_bf10 > 0)}" if passed else "no evidence either way"
+    grade = _grade(log_bf10)
+    return f"{grade} evidence {'either way' if grade == 'no' else f'for H{int(log_bf10 > 0)}'}"
+
+
+def _grade(log_bf: float) -> str:
+    """A Bayes factor on a boundary, up to its tolerance, takes the lower grade."""
+    return next((word for bf, word in _GRADES.items() if abs(log_bf) > math.log(bf) + 1e-8), "no")
 
 
 class BayesTest(Comparison):
@@ -106,6 +115,11 @@ class BayesTest(Comparison):
         return np.broadcast_to(self.source.dropped, self.shape)[()]
 
     @property
+    def notes(self) -> tuple[str, ...]:
+        """Sentences on what was skipped or decided in reading the data."""
+        return self.source.notes
+
+    @property
     def label(self) -> Any:
         """The Bayes factor in conventional words, such as "moderate evidence for H1"."""
         with np.errstate(invalid="ignore"):
@@ -140,19 +154,19 @@ class BayesTest(Comparison):
                 " run the test on the one problem, or use to_frame()"
             )
         h0, h1 = self.statements()
-        name = "BF10" if self.log_bf10 >= 0 else "BF01"
-        details = [self.data_text() + self._dropped_text()]
-        details += [f"{_uncapitalised(label)}: {text}" for label, text in self.prior_lines()]
-        estimates = [f"; {_uncapitalised(label)}: {text}" for label, text in self.estimate_lines()]
+        name, favoured, other = ("BF10", h1, h0) if self.log_bf10 >= 0 else ("BF01", h0, h1)
+        lines = self.prior_lines() + self.estimate_lines()
+        details = "".join(f"; {_uncapitalised(label)}: {text}" for label, text in lines)
         return (
-            f"A Bayesian {self.title} of H1, that {h1}, against H0, that {h0}, gave"
-            f" {name} = {format_from_log(abs(self.log_bf10))}, which is {self.label}"
-            f" ({'; '.join(details)}{''.join(estimates)})."
+            f"A Bayesian {self.title} gave {_grade(self.log_bf10)} evidence that {favoured},"
+            f" rather than that {other}, with {name} = {format_from_log(abs(self.log_bf10))}"
+            f" ({self.data_text()}{self._dropped_text()}{details})."
         )
 
     def columns(self) -> Mapping[str, ArrayLike]:
-        """A row for each test, in the batch's flat order."""
-        names = ("bf10", "bf01", "log_bf10", "log_bf10_error", "n", "status")
+        """A row for each test, in the batch's flat order. Tests of raw data count the dropped."""
+        counts = ["n", "dropped"] if self.source.names else ["n"]
+        names = ["bf10", "bf01", "log_bf10", "log_bf10_error", *counts, "status"]
         own = {name: getattr(self, name) for name in names}
         # A `by` column must not overwrite, or be overwritten by, one of the result's.
         by = {name + "_" * (name in own): labels for name, labels in self.source.by.items()}
@@ -165,7 +179,7 @@ class BayesTest(Comparison):
         title = self.title[0].upper() + self.title[1:]
         setup = [*zip(NAMES, self.statements(), strict=True), *self.prior_lines()]
         body = self._batch(setup) if self.shape else self._single(setup)
-        return [Heading(title), *body, *self.source.notes]
+        return [Heading(title), *body, *self.notes]
 
     def _single(self, setup: Lines) -> list[Block]:
         log_bf = float(self.log_bf10)
@@ -206,13 +220,12 @@ class BayesTest(Comparison):
             ]
 
         worst = np.fmax.reduce(self.log_bf10_error, axis=None, initial=0)
-        facts = [("Batch", f"{size:,} separate tests, shape {self.shape}{self._dropped_text()}")]
-        facts += [("Numerical error", f"at most {format_error(worst)} in log BF10")]
-        if failures := np.count_nonzero(status):
-            facts += [("No answer", f"{failures:,} tests; see status")]
+        facts = [("Numerical error", f"at most {format_error(worst)} in log BF10")]
+        if dropped := int(np.sum(self.source.dropped)):
+            facts += [("Dropped", f"{dropped:,} with a missing value, in all")]
         headers = [*words, "evidence", "n", "BF10", "prior P(H1)", "posterior P(H1)"]
         table = Table(headers, abridged(size, cells), text_columns=len(words) + 1)
-        return [Facts(setup + facts), table]
+        return [Facts(setup + facts), batch_note(status, self.shape), table]
 
 
 def _uncapitalised(label: str) -> str:

@@ -111,6 +111,7 @@ def ttest_from_t(
     hypotheses = Hypotheses(EFFECT_SIZE, prior, alternative, null_interval)
     known, status = filled(t=(t, 0), n1=(n1, 2), **({} if n2 is None else {"n2": (n2, 2)}))
     likelihood = TStatistic(*known)
+    del known  # The likelihood has its own copies, and a batch can be huge.
     n = likelihood.n1 if likelihood.n2 is None else likelihood.n1 + likelihood.n2
     n = stand_in(status, 0, n)
     return EffectTest(_observed(likelihood, n, status, ZERO, SUMMARIES), hypotheses, model_prior)
@@ -192,17 +193,17 @@ def _wording(data: TStatistic, mu: Array, names: tuple[str, ...]) -> Wording:
     if data.n2 is None and len(names) < 2:
         title, subject = "one-sample t test", f"the mean of {names[0]}" if names else "the mean"
         baseline = shift if names or mu.any() else "its null value"
-        offset = baseline
+        less = f" minus {baseline}" * (baseline != "0")
     else:
         first, second = names or ("group 1", "group 2")
         title = "paired t test" if data.n2 is None else "two-sample t test"
         subject = f"the mean of {first}"
         baseline = f"the mean of {second}" + f" plus {shift}" * bool(mu.any())
-        offset = f"the mean of {second}" + f" minus {shift}" * bool(mu.any())
+        less = f" minus the mean of {second}" + f" minus {shift}" * bool(mu.any())
     spread = "standard deviations" + " of the differences" * title.startswith("paired")
     statistic = ""
     if not data.shape:
         sizes = " and ".join(f"{int(n):,}" for n in (data.n1, data.n2) if n is not None)
         statistic = f"t({data.kernel.df:.0f}) = {format_number(float(data.t))}, n = {sizes}"
         statistic += " pairs" * title.startswith("paired")
-    return Wording(title, subject, baseline, f"{subject} minus {offset}, in {spread}", statistic)
+    return Wording(title, subject, baseline, f"{subject}{less}, in {spread}", statistic)

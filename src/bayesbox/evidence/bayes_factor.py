@@ -23,10 +23,10 @@ from bayesbox.numerics.kernel import Curve, Kernel
 from bayesbox.numerics.noncentral_t import NoncentralTKernel
 from bayesbox.numerics.parts import ALL_OK, Parts
 from bayesbox.numerics.pearson import PearsonKernel
-from bayesbox.numerics.piecewise import Groups, interpolate
+from bayesbox.numerics.piecewise import FEWEST_POINTS, Groups, interpolate
 
-_FEWEST_TO_FIT = 2000
-_FEWEST_IN_A_GROUP = 100
+_FEWEST_TO_FIT = 1000
+_FEWEST_TO_OUTRUN_A_FORM = 20_000
 
 Ratio = tuple[Array, Array, Statuses]
 """The log Bayes factor, its error and the status."""
@@ -41,6 +41,12 @@ class _Statistic(NamedTuple):
     """The rest of the kernel, which problems must share to share a fit."""
 
 
+def _with_log_odds(kernel: BetaKernel, x: Array) -> BetaKernel:
+    a, b = (kernel.a + kernel.b) * special.expit([x, -x])
+    # A count of 0 must come back exactly, since it alone does not refute an atom at θ = 0 or 1.
+    return replace(kernel, a=np.where(a < 1 + 1e-12, 1.0, a), b=np.where(b < 1 + 1e-12, 1.0, b))
+
+
 _STATISTICS: dict[type[Kernel], _Statistic] = {
     NoncentralTKernel: _Statistic(
         lambda k: np.arcsinh(k.t),
@@ -52,13 +58,7 @@ _STATISTICS: dict[type[Kernel], _Statistic] = {
         lambda k, x: replace(k, r=np.tanh(x / 2), gap=2 * special.expit(-abs(x))),
         lambda k: (k.n,),
     ),
-    BetaKernel: _Statistic(
-        lambda k: np.log(k.a / k.b),
-        lambda k, x: replace(
-            k, a=(k.a + k.b) * special.expit(x), b=(k.a + k.b) * special.expit(-x)
-        ),
-        lambda k: (k.a + k.b,),
-    ),
+    BetaKernel: _Statistic(lambda k: np.log(k.a / k.b), _with_log_odds, lambda k: (k.a + k.b,)),
 }
 
 
@@ -85,10 +85,11 @@ def _by_fit(h0: Parts, h1: Parts, kernel: Kernel) -> LogBayesFactor | None:
         return None
     sizes = [size for size in statistic.sizes(kernel) if size.min() < size.max()]
     # Sorting problems into groups takes about as long as a point-null form.
-    if sizes and _by_form(h0, h1, flat_rows(kernel, shape, slice(1))):
+    one_problem = flat_rows(kernel, shape, slice(1))
+    if (sizes or math.prod(shape) < _FEWEST_TO_OUTRUN_A_FORM) and _by_form(h0, h1, one_problem):
         return None
     group, examples = _groups(sizes, shape)
-    if np.bincount(group).max() < _FEWEST_IN_A_GROUP:
+    if np.bincount(group).max() < FEWEST_POINTS:
         return None
 
     def exact(x: Array, group: Groups) -> LogBayesFactor:

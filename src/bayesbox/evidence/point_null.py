@@ -23,6 +23,13 @@ from bayesbox.numerics.quadrature import Integral
 LogBayesFactor = tuple[Array, Array]
 
 _BLOCK_SIZE = 8192
+_TOLERANCE = 2e-9
+
+
+def _where_accurate(log_bf: Array, error: Array) -> LogBayesFactor:
+    if np.count_nonzero(error > _TOLERANCE):
+        log_bf = np.where(error < _TOLERANCE + 1e-12 * abs(log_bf), log_bf, np.nan)
+    return log_bf, error
 
 
 def _student_t(prior: StudentKernel, data: NoncentralTKernel, null: Array) -> LogBayesFactor | None:
@@ -31,7 +38,8 @@ def _student_t(prior: StudentKernel, data: NoncentralTKernel, null: Array) -> Lo
         return None
     with np.errstate(all="ignore"):
         t_squared, g_scale = data.t * data.t, data.size * prior.scale**2
-    return g_prior_log_bf(t_squared, data.df, data.df + 1, 1, g_scale, prior_df=prior.df)
+    found = g_prior_log_bf(t_squared, data.df, data.df + 1, 1, g_scale, prior_df=prior.df)
+    return _where_accurate(*found)
 
 
 def _normal_t(prior: NormalKernel, data: NoncentralTKernel, null: Array) -> LogBayesFactor:
@@ -43,7 +51,7 @@ def _normal_t(prior: NormalKernel, data: NoncentralTKernel, null: Array) -> LogB
         under_h1 = shrunk.log_shape(points_at(prior.loc), shrunk.peak()) - np.log(stretch)
         under_h0 = data.log_shape(points_at(ZERO), data.peak())
         log_bf, error = under_h1 - under_h0, 1e-10 + 16 * EPSILON * (abs(under_h1) + abs(under_h0))
-        return np.where(error < 1e-9 + 1e-12 * abs(log_bf), log_bf, np.nan), error
+        return _where_accurate(log_bf, error)
 
     log_bf, error = in_blocks(solve, prior, data, block_size=_BLOCK_SIZE)
     return log_bf, error
@@ -67,7 +75,7 @@ def _beta_binomial(prior: BetaKernel, data: BetaKernel, null: Array) -> LogBayes
         assert posterior is not None
         before, after = (kernel.density().log_at(points_at(null)) for kernel in (prior, posterior))
         error = 16 * EPSILON * (4 + abs(before) + abs(after)) + posterior.rounding(null)
-        return np.where(error < 1e-9 + 1e-12 * abs(before - after), before - after, np.nan), error
+        return _where_accurate(before - after, error)
 
     log_bf, error = in_blocks(solve, prior, data, null, block_size=_BLOCK_SIZE)
     return log_bf, error

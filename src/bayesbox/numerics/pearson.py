@@ -37,7 +37,10 @@ class PearsonKernel(Kernel):
     def log_height(self) -> Array:
         """The constant that makes `log_shape`, measured from the peak, a log density of r."""
         scale = np.sqrt(2 * np.pi) * special.poch(self.n - 1, 0.5) * self.gap * (2 - self.gap)
-        height: Array = np.log((self.n - 2) / scale)
+        # That is the height at the unrounded r, which is not the peak if `gap` is finer than r.
+        side = np.copysign(1.0, self.r)
+        rise, _ = self._powers(Points(side, -side * self.gap), self.peak())
+        height: Array = np.log((self.n - 2) / scale) - rise
         return height
 
     def landmarks(self) -> Sequence[Landmark]:
@@ -54,7 +57,7 @@ class PearsonKernel(Kernel):
     def _powers(self, theta: Points, reference: Array) -> tuple[Array, Array]:
         """The rise in the log of the two powers from the reference to ρ, and 1 − ρr."""
         step = theta.minus(reference)
-        below, above = -theta.minus(1.0), theta.minus(-1.0)
+        below, above = abs(theta.minus(1.0)), abs(theta.minus(-1.0))
         below0, above0 = 1 - reference, 1 + reference
         spread_rise = log_quotient(below * above, below0 * above0, -step * theta.minus(-reference))
         discord = self._discord(below, above)
