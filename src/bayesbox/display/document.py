@@ -26,5 +26,12 @@ class Facts:
     items: Sequence[tuple[str, str]]
 
 
-Block = Heading | Table | Facts | str
+@dataclass(frozen=True)
+class Equation:
+    """Lines of mathematics in plain symbols, aligned at their first "=". Never a user's words."""
+
+    text: str
+
+
+Block = Heading | Table | Facts | Equation | str
 Document = Sequence[Block]

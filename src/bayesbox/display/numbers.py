@@ -8,6 +8,8 @@ from numpy.typing import NDArray
 
 DIGITS = 4
 ELLIPSIS = "…"
+EVIDENCE_GRADES = {1: "anecdotal", 3: "moderate", 10: "strong", 30: "very strong", 100: "extreme"}
+"""The conventional word for a Bayes factor above each bound."""
 
 _ALMOST_ONE = "> 0." + "9" * DIGITS
 _LARGEST_LOG = 700.0

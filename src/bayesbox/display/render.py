@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 from rich.cells import cell_len
 
-from bayesbox.display.document import Block, Document, Facts, Heading, Table
+from bayesbox.display.document import Block, Document, Equation, Facts, Heading, Table
 
 
 def to_text(document: Document) -> str:
@@ -64,12 +64,21 @@ def _padded(rows: Sequence[Sequence[str]]) -> list[list[str]]:
     ]
 
 
+def _sides(equation: Equation) -> list[tuple[str, str]]:
+    lines = [line.split("=", 1) for line in equation.text.splitlines()]
+    return [(left.strip(), right.strip()) for left, right in lines]
+
+
 def _text_block(block: Block) -> str:
     match block:
         case Table():
             rows = _rows(block, visible)
         case Facts(items):
             rows = [[visible(label), visible(value)] for label, value in items]
+        case Equation():
+            sides = _sides(block)
+            width = max(len(left) for left, _ in sides)
+            return "\n".join(f"    {left:>{width}} = {right}" for left, right in sides)
         case Heading(text) | str(text):
             return visible(text)
     return "\n".join("  ".join(row).rstrip() for row in _padded(rows))
@@ -99,6 +108,8 @@ def _markdown_block(block: Block) -> str:
             return "\n".join("- " + _markdown_line(f"{label}: {value}") for label, value in items)
         case Heading(text):
             return "### " + _markdown_inline(text)
+        case Equation():
+            return f"$$\n{_mathematics(block)}\n$$"
         case _:
             return _markdown_line(block)
 
@@ -142,6 +153,25 @@ def _latex_number(cell: str) -> str:
     return rf"${number[1]} \times 10^{{{int(number[2])}}}$" if number[2] else f"${cell}$"
 
 
+_MATHEMATICS = {
+    r"(\d)e([-+]\d+)": lambda match: rf"{match[1]} \cdot 10^{{{int(match[2])}}}",
+    r"\^(?:\(([^()]*)\)|([\d.]+))": lambda match: f"^{{{match[1] or match[2]}}}",
+    r"(?<![\\a-zA-Z])[a-zA-Z]{2,}(?: [a-z]+)*": lambda match: rf"\textrm{{{match[0]}}}",
+    " dθ": lambda _: r"\, dθ",
+}
+_SYMBOLS = str.maketrans(
+    {character: _LATEX[character].strip("$") + " " for character in "θπ×−…∞"}
+    | {"Σ": r"\sum", "∫": r"\int", "|": r"\mid"}
+)
+
+
+def _mathematics(equation: Equation) -> str:
+    text = " \\\\\n".join(f"{left} & = & {right}" for left, right in _sides(equation))
+    for pattern, replacement in _MATHEMATICS.items():
+        text = re.sub(pattern, replacement, text)
+    return "\n".join([r"\begin{array}{rcl}", text.translate(_SYMBOLS), r"\end{array}"])
+
+
 def _tabular(alignment: str, lines: Iterable[str]) -> str:
     return "\n".join([rf"\noindent\begin{{tabular}}{{{alignment}}}", *lines, r"\end{tabular}"])
 
@@ -163,6 +193,8 @@ def _latex_block(block: Block) -> str:
             return _tabular(r"lp{0.7\linewidth}", lines)
         case Heading(text):
             return rf"\subsection*{{{_latex(text)}}}"
+        case Equation():
+            return f"\\[\n{_mathematics(block)}\n\\]"
         case _:
             return _latex(block)
 
@@ -195,5 +227,7 @@ def _html_block(block: Block) -> str:
             return "\n".join(['<table class="facts">', *lines, "</table>"])
         case Heading(text):
             return f"<h3>{_html(text)}</h3>"
+        case Equation():
+            return f"<pre>{html.escape(_text_block(block))}</pre>"
         case _:
             return f"<p>{_html(block)}</p>"

@@ -1,4 +1,4 @@
-"""The face that every result shows: printing, notebook display and a data frame."""
+"""The face that every result shows: printing, notebook display, a plot and a data frame."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
@@ -7,12 +7,16 @@ from typing import TYPE_CHECKING
 from numpy.typing import ArrayLike
 
 from bayesbox.display.document import Document
+from bayesbox.display.plots import Plottable
+from bayesbox.errors import InputError
 
 if TYPE_CHECKING:
     import pandas as pd
 
+    from bayesbox.display.explanation import Explanation
 
-class Result(ABC):
+
+class Result(Plottable, ABC):
     @abstractmethod
     def describe(self) -> Document:
         """The result in words and tables. Long tables are abridged."""
@@ -26,6 +30,13 @@ class Result(ABC):
         import pandas as pd
 
         return pd.DataFrame(dict(self.columns()))
+
+    def explain(self) -> "Explanation":
+        """Bayes' rule worked through with this problem's own numbers."""
+        raise InputError(
+            "the working can be shown for an update, a comparison or a test, but not for this"
+            f" {type(self).__name__}; explain one of the analyses that it is made from"
+        )
 
     def __repr__(self) -> str:
         from bayesbox.display.render import to_text

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from bayesbox import checks
 from bayesbox.checks import Array
 from bayesbox.display.calls import Typed, call_text, unless
+from bayesbox.display.plots import Charts, Plottable
 from bayesbox.distributions.summaries import moments
 from bayesbox.distributions.summaries.atoms import OrderedAtoms
 from bayesbox.distributions.summaries.mode import mode
@@ -28,7 +29,7 @@ from bayesbox.numerics.parts import ALL_OK, FLAT, Parts
 from bayesbox.numerics.user_function import Arguments, Function, UserKernel
 
 
-class Distribution(Typed):
+class Distribution(Plottable, Typed):
     """A distribution of θ, or a batch of them. Arguments broadcast against the batch.
 
     A subclass checks its arguments, and supplies `_parts` and `text`; the rest follows.
@@ -171,6 +172,17 @@ class Distribution(Typed):
         0.7979
         """
         return Truncated(self, lower, upper)
+
+    def charts(self) -> Charts:
+        from bayesbox.distributions.charts import distribution_chart
+
+        return {"distribution": lambda: distribution_chart(self)}
+
+    def _repr_html_(self) -> str:
+        from bayesbox.display.render import to_html
+        from bayesbox.distributions.description import summary
+
+        return to_html([self.text(brief=True), *summary(self, {})])
 
     @property
     def _numeric_parts(self) -> Parts:

@@ -2,9 +2,11 @@
 
 from collections.abc import Mapping
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from bayesbox import checks
 from bayesbox.display.document import Document
+from bayesbox.display.plots import Charts
 from bayesbox.distributions import Distribution, as_distribution
 from bayesbox.errors import InputError
 from bayesbox.evidence.marginal import weigh
@@ -13,6 +15,9 @@ from bayesbox.inference.comparison_text import describe_comparison
 from bayesbox.inference.domain import check_likelihood, within_domain
 from bayesbox.inference.posterior import Posterior
 from bayesbox.likelihoods.base import Likelihood
+
+if TYPE_CHECKING:
+    from bayesbox.display.explanation import Explanation
 
 
 def compare(
@@ -37,6 +42,8 @@ def compare(
 
 class PriorComparison(Comparison):
     """What `compare` gives: a Comparison that knows its `models` and its `likelihood`."""
+
+    panels = 2
 
     def __init__(
         self, models: Mapping[str, object], likelihood: Likelihood, model_prior: ModelPrior
@@ -72,3 +79,13 @@ class PriorComparison(Comparison):
 
     def describe(self) -> Document:
         return describe_comparison(self, [("Data", str(self.likelihood))], self.models)
+
+    def charts(self) -> Charts:
+        from bayesbox.inference.charts import prior_comparison_charts
+
+        return prior_comparison_charts(self)
+
+    def explain(self) -> "Explanation":
+        from bayesbox.inference.explanation import explain_comparison
+
+        return explain_comparison(self, self.models, self.likelihood)

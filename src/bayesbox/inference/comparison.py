@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from bayesbox import checks
 from bayesbox.checks import Array
 from bayesbox.display.document import Document
+from bayesbox.display.plots import Charts
 from bayesbox.display.result import Result
 from bayesbox.distributions.base import Distribution
 from bayesbox.errors import InputError, Status, report_failures, status_labels
@@ -17,6 +18,9 @@ from bayesbox.evidence.marginal import Evidence
 from bayesbox.inference.comparison_text import describe_comparison
 from bayesbox.inference.posterior import averaged
 from bayesbox.numerics.special import finite_or_zero, log_sum
+
+if TYPE_CHECKING:
+    from bayesbox.display.explanation import Explanation
 
 ModelPrior = Mapping[str, ArrayLike] | None
 
@@ -205,6 +209,16 @@ class Comparison(Result, checks.Immutable):
 
     def describe(self) -> Document:
         return describe_comparison(self, [])
+
+    def charts(self) -> Charts:
+        from bayesbox.inference.charts import comparison_charts
+
+        return comparison_charts(self, {})
+
+    def explain(self) -> "Explanation":
+        from bayesbox.inference.explanation import explain_comparison
+
+        return explain_comparison(self)
 
 
 def _by_model(array: Array, shape: tuple[int, ...]) -> Array:

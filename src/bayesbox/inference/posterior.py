@@ -2,15 +2,17 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from bayesbox.checks import Array
 from bayesbox.display.document import Document
+from bayesbox.display.plots import Charts
 from bayesbox.display.result import Result
 from bayesbox.distributions.base import Distribution
+from bayesbox.distributions.description import summary_columns
 from bayesbox.distributions.mixture import mixed
 from bayesbox.errors import Status, Statuses, report_failures, status_labels
 from bayesbox.evidence.marginal import condition
@@ -20,12 +22,15 @@ from bayesbox.inference.predictive import predictive
 from bayesbox.likelihoods.base import Likelihood
 from bayesbox.numerics.parts import ALL_OK, Parts
 
+if TYPE_CHECKING:
+    from bayesbox.display.explanation import Explanation
+
 
 class Belief(Result, Distribution):
     """A distribution that was computed rather than typed, and so prints as its summary."""
 
-    def __init__(self, parts: Parts, name: str) -> None:
-        self._computed, self._name = parts, name
+    def __init__(self, parts: Parts, name: str, quantity: str = "θ") -> None:
+        self._computed, self._name, self._quantity = parts, name, quantity
 
     def _parts(self) -> Parts:
         return self._computed
@@ -44,7 +49,8 @@ class Belief(Result, Distribution):
         >>> coin.predictive(L.Binomial, trials=3).pmf([0, 1, 2, 3]).round(4)
         array([0.1786, 0.3214, 0.3214, 0.1786])
         """
-        return Belief(predictive(self, likelihood, design), "the predictive distribution")
+        parts = predictive(self, likelihood, design)
+        return Belief(parts, "the predictive distribution", f"new {likelihood.__name__} data")
 
     def text(self, brief: bool) -> str:
         return f"({self._name})"
@@ -56,7 +62,13 @@ class Belief(Result, Distribution):
         return posterior_text.describe_belief(self, self._name)
 
     def columns(self) -> Mapping[str, ArrayLike]:
-        return posterior_text.summary_columns(self)
+        return summary_columns(self)
+
+    def charts(self) -> Charts:
+        from bayesbox.distributions.charts import distribution_chart
+
+        title = self._name[0].upper() + self._name[1:]
+        return {"distribution": lambda: distribution_chart(self, title, self._quantity)}
 
 
 class Posterior(Belief):
@@ -115,7 +127,17 @@ class Posterior(Belief):
             name: np.ravel(getattr(self, name))
             for name in ("marginal_likelihood", "log_marginal_likelihood", "log_error")
         }
-        return evidence | posterior_text.summary_columns(self)
+        return evidence | summary_columns(self)
+
+    def charts(self) -> Charts:
+        from bayesbox.inference.charts import posterior_chart
+
+        return {"posterior": lambda: posterior_chart(self)}
+
+    def explain(self) -> "Explanation":
+        from bayesbox.inference.explanation import explain_update
+
+        return explain_update(self)
 
 
 def averaged(posteriors: Sequence[Distribution], log_weights: Array, status: Statuses) -> Belief:
