@@ -3,7 +3,7 @@
 import math
 from abc import abstractmethod
 from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -18,6 +18,7 @@ from bayesbox.display.numbers import (
     format_number,
     format_probabilities,
 )
+from bayesbox.display.plots import Charts
 from bayesbox.errors import InputError, Status, Statuses
 from bayesbox.evidence.marginal import Evidence
 from bayesbox.inference.comparison import Comparison, ModelPrior, log_model_prior
@@ -25,6 +26,9 @@ from bayesbox.numerics.families import ZERO
 from bayesbox.numerics.kernel import LARGE_LOG
 from bayesbox.numerics.special import finite_or_zero
 from bayesbox.tabular.moments import Source
+
+if TYPE_CHECKING:
+    from bayesbox.display.explanation import Explanation
 
 NAMES = ("H0", "H1")
 SUMMARIES = Source(np.zeros((), np.int64))
