@@ -13,13 +13,11 @@ import numpy as np
 from bayesbox.checks import Array
 from bayesbox.errors import InputError
 from bayesbox.tabular.engine import complete, indicator, infinities, tally
-from bayesbox.tabular.grouping import Groups, find_level
+from bayesbox.tabular.grouping import Groups, Levels, find_level
 from bayesbox.tabular.labels import Factor, note_lookalikes
 from bayesbox.tabular.moments import Source
 from bayesbox.tabular.table import BadCell, Rows, loosely
 from bayesbox.tabular.wording import listed
-
-Levels = Sequence[object] | None
 
 _SUCCESSES = {"1", "1.0", "true", "yes", "h"}
 _USUAL_OUTCOMES = [{"0", "1", "0.0", "1.0"}, {"true", "false"}, {"yes", "no"}, {"h", "t"}]

@@ -82,8 +82,8 @@ class FileTable(Table):
                         self._refuse(frame, bad, cells, positions[x])
                     notations[x], grouped = self._survey(scan, positions[x])
                     if grouped:
-                        cells = f"{counted(grouped, 'value')} of {numbers[x]!r}"
-                        notes += (f"Removed thousands separators from {cells}.",)
+                        values = f"{counted(grouped, 'value')} of {numbers[x]!r}"
+                        notes += (f"Removed thousands separators from {values}.",)
 
     def _survey(self, scan: DuckDBPyRelation, position: int) -> tuple[Notation, int]:
         """Let a whole column show its notation, and count its cells with thousands separators."""

@@ -19,6 +19,8 @@ from bayesbox.tabular.moments import Source
 from bayesbox.tabular.table import BadCell, Rows, loosely
 from bayesbox.tabular.wording import counted, listed
 
+Levels = Sequence[object] | None
+
 MOST_CELLS = 50_000_000
 
 
@@ -67,7 +69,7 @@ class Groups:
                 f" {MOST_CELLS:,} cells; check that they hold categories"
             )
 
-    def split_in_two(self, key: str, levels: Sequence[object] | None) -> Factor:
+    def split_in_two(self, key: str, levels: Levels) -> Factor:
         """Add the axis of two groups: those in `levels`, or else the only two that there are."""
         name, wanted = self.rows.labels[key], levels or ()
         factor = self.folded(key, wanted)

@@ -39,10 +39,12 @@ def scatter(
     forbidden: Sequence[BadCell] = (),
     magnitude: nw.Expr | None = None,
     rulers: Sequence[Ruler] | None = None,
+    sums: Mapping[str, nw.Expr] = {},
 ) -> tuple[Scatter, Fetched]:
     """The moments of each group's complete rows, and the engine's totals behind them.
 
     `magnitude` is the size of the terms that a column is the difference of, if it is one.
+    Any further `sums` are taken in the same pass.
     """
     values = [f"v{i}" for i in range(len(columns))]
     masked = (nw.when(complete(columns)).then(nw.col(x)) for x in columns)
@@ -54,7 +56,7 @@ def scatter(
 
     rulers = rulers or first_rulers(frame, values)
     shared = [(_double(centre), _double(unit)) for centre, unit in rulers]
-    totals = _measure(frame, keys, shared, maxima, forbidden)
+    totals = _measure(frame, keys, shared, sums, maxima, forbidden)
     centres, units = np.transpose(rulers)[..., None]
     result, unsound = _from_sums(totals, centres, units)
     if not unsound.any():
@@ -64,7 +66,7 @@ def scatter(
     ranges = aggregate(frame, join_keys, sums={}, maxima=_extremes(values))
     frame = frame.with_columns(everything=nw.lit(0)).join(ranges, on=join_keys, how="left")
     own = [_own_ruler(nw.col(f"high_{v}"), nw.col(f"low_{v}")) for v in values]
-    totals = _measure(frame, keys, own, maxima, (), exact_products=len(values) == 2)
+    totals = _measure(frame, keys, own, sums, maxima, (), exact_products=len(values) == 2)
     result, unsound = _from_sums(totals, *_own_ruler(*_ranges(totals, len(values))))
     if len(values) == 2:
         for group in np.flatnonzero(unsound).tolist():
@@ -98,6 +100,7 @@ def _measure(
     frame: Frame,
     keys: Sequence[str],
     rulers: Sequence[tuple[nw.Expr, nw.Expr]],
+    sums: Mapping[str, nw.Expr],
     maxima: Mapping[str, nw.Expr],
     forbidden: Sequence[BadCell],
     exact_products: bool = False,
@@ -115,7 +118,7 @@ def _measure(
         return (value + splitter) - splitter
 
     terms = {f"z{i}": (nw.col(f"v{i}") - centre) / unit for i, (centre, unit) in enumerate(rulers)}
-    sums = {"n": indicator(complete(["v0"]))}
+    sums = {**sums, "n": indicator(complete(["v0"]))}
     for name in terms:
         z = nw.col(name)
         sums |= {f"coarse_{name}": coarse(z), f"fine_{name}": z - coarse(z)}
