@@ -12,6 +12,7 @@ from bayesbox.analyses.hypotheses import Hypotheses
 from bayesbox.analyses.result import SUMMARIES, BayesTest, Lines, evidence_from_log_bf
 from bayesbox.checks import Array
 from bayesbox.display.numbers import format_distinct
+from bayesbox.display.plots import Charts
 from bayesbox.distributions import Distribution
 from bayesbox.errors import Statuses
 from bayesbox.evidence.bayes_factor import log_bayes_factor
@@ -148,6 +149,11 @@ class EffectTest(BayesTest):
         if self.hypotheses.null_interval or words.effect != words.subject:
             lines.insert(0, (f"Effect {self.hypotheses.parameter.symbol}", words.effect))
         return lines
+
+    def charts(self) -> Charts:
+        from bayesbox.analyses.charts import effect_charts
+
+        return effect_charts(self)
 
     def data_text(self) -> str:
         return self._wording.data

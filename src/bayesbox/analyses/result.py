@@ -12,6 +12,7 @@ from bayesbox.checks import Array
 from bayesbox.display.batches import batch_note
 from bayesbox.display.document import Block, Document, Facts, Heading, Table
 from bayesbox.display.numbers import (
+    EVIDENCE_GRADES,
     abridged,
     format_error,
     format_from_log,
@@ -35,8 +36,6 @@ SUMMARIES = Source(np.zeros((), np.int64))
 """The source of a test that was handed its summary statistics."""
 
 Lines = list[tuple[str, str]]
-
-_GRADES = {100: "extreme", 30: "very strong", 10: "strong", 3: "moderate", 1: "anecdotal"}
 
 
 def evidence_from_log_bf(log_bf: Array, error: Array, status: Statuses) -> Evidence:
@@ -63,7 +62,8 @@ def verbal_label(log_bf10: float) -> str:
 
 def _grade(log_bf: float) -> str:
     """A Bayes factor on a boundary, up to its tolerance, takes the lower grade."""
-    return next((word for bf, word in _GRADES.items() if abs(log_bf) > math.log(bf) + 1e-8), "no")
+    passed = [word for bf, word in EVIDENCE_GRADES.items() if abs(log_bf) > math.log(bf) + 1e-8]
+    return passed[-1] if passed else "no"
 
 
 class BayesTest(Comparison):
@@ -178,6 +178,16 @@ class BayesTest(Comparison):
 
     def _flat(self, values: ArrayLike) -> Any:
         return np.broadcast_to(values, self.shape).flatten()
+
+    def charts(self) -> Charts:
+        from bayesbox.analyses.charts import bayes_test_charts
+
+        return bayes_test_charts(self)
+
+    def explain(self) -> "Explanation":
+        from bayesbox.analyses.explanation import explain_test
+
+        return explain_test(self)
 
     def describe(self) -> Document:
         title = self.title[0].upper() + self.title[1:]

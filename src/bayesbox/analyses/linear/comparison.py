@@ -14,6 +14,7 @@ from bayesbox.analyses.linear.variables import Sample
 from bayesbox.checks import Array
 from bayesbox.display.document import Block, Document, Facts, Heading, Table
 from bayesbox.display.numbers import format_error, format_from_log, format_log_probability
+from bayesbox.display.plots import Charts
 from bayesbox.display.result import Result
 from bayesbox.distributions import Beta
 from bayesbox.errors import InputError, NoAnswerError
@@ -38,6 +39,11 @@ class Listing(Result):
 
     def columns(self) -> Mapping[str, ArrayLike]:
         return self.values
+
+    def charts(self) -> Charts:
+        from bayesbox.analyses.linear.charts import listing_charts
+
+        return listing_charts(self)
 
 
 class LinearComparison(Comparison):
@@ -126,6 +132,11 @@ class LinearComparison(Comparison):
             "n": np.full(size, self.n),
             "dropped": np.full(size, self.dropped),
         }
+
+    def charts(self) -> Charts:
+        from bayesbox.analyses.linear.charts import linear_charts
+
+        return linear_charts(self)
 
     def _describe(self, title: str, facts: Sequence[tuple[str, str]]) -> list[Block]:
         space = self._space
