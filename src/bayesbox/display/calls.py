@@ -42,7 +42,9 @@ def value_text(value: object, brief: bool) -> str:
         case np.ndarray() | np.generic() if value.ndim == 0:
             return value_text(value.item(), brief)
         case float():
-            return f"{value:.6g}" if brief and value % 1 else repr(value).removesuffix(".0")
+            exact = repr(value).removesuffix(".0")
+            # A number short enough to have been typed is shown as it was.
+            return f"{value:.6g}" if brief and len(exact) > 14 else exact
         case str() if brief and len(value) > _BRIEF_CHARACTERS:
             return repr(value[:_BRIEF_CHARACTERS] + "…")
         case Mapping():

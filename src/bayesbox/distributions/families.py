@@ -88,8 +88,8 @@ class Beta(Family):
     ) -> Self:
         """The one that has this probability between `low` and `high`, and equal tails.
 
-        >>> print(Beta.from_interval(0.2, 0.6))
-        Beta(6.07088, 9.44088)
+        >>> Beta.from_interval(0.2, 0.6).cdf([0.2, 0.6]).round(8)
+        array([0.05, 0.95])
         """
         lower, upper = checks.finite("lower", lower), checks.finite("upper", upper)
         low, high, tail = elicitation.checked(low, high, probability, lower, upper)

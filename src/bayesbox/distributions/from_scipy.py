@@ -95,7 +95,8 @@ class _New(Distribution):
     def _parts(self) -> Parts:
         variable = self.variable
         lower, upper = (np.asarray(end, dtype=float) for end in variable.support())
-        if hasattr(variable, "pmf") and np.any(variable.pmf(variable.median()) > 0):
+        # SciPy keeps the base classes private, so they are known only by name.
+        if any(base.__name__ == "DiscreteDistribution" for base in type(variable).__mro__):
             return _integers(variable, self)
         name = type(variable).__name__
         if name in ("Normal", "StandardNormal"):

@@ -1,5 +1,6 @@
 """The result of comparing models. All the odds arithmetic is here."""
 
+import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -13,7 +14,7 @@ from bayesbox.display.document import Document
 from bayesbox.display.plots import Charts
 from bayesbox.display.result import Result
 from bayesbox.distributions.base import Distribution
-from bayesbox.errors import InputError, Status, report_failures, status_labels
+from bayesbox.errors import BatchWarning, InputError, Status, report_failures, status_labels
 from bayesbox.evidence.marginal import Evidence
 from bayesbox.inference.comparison_text import describe_comparison
 from bayesbox.inference.posterior import averaged
@@ -181,7 +182,9 @@ class Comparison(Result, checks.Immutable):
         possible = np.flatnonzero(
             (self.log_posterior > -np.inf).reshape(len(self.names), -1).any(1)
         )
-        posteriors = [self._posterior(int(model)) for model in possible]
+        # Where a model is refuted it has no posterior, but no weight either.
+        with warnings.catch_warnings(action="ignore", category=BatchWarning):
+            posteriors = [self._posterior(int(model)) for model in possible]
         return averaged(posteriors, self.log_posterior[possible], self.status_codes)
 
     def _posterior(self, model: int) -> Distribution:

@@ -81,7 +81,7 @@ def _position(
     logs, _ = integrand.log_at_nodes(panels)
     # The nodes are symmetric, so starting from the far end is only a matter of order.
     logs = np.where(from_far_end, logs[::-1], logs)
-    heights = np.exp(logs - logs.max(axis=0))
+    heights: Array = np.exp(logs - logs.max(axis=0))
     running = apply(RUNNING_INTEGRAL, heights)
     target, each = share * running[-1], np.arange(len(share))
     node = np.clip((running < target).sum(axis=0), 1, ORDER - 1)

@@ -41,7 +41,12 @@ def _shortest(size: int, staircase: Staircase, p: Array) -> tuple[Array, Array]:
     if staircase.atoms and staircase.reached:
         candidates.append(_atom_ended(size, staircase.atoms.weights.array, staircase, p, quantile))
     row, lower, upper = map(np.concatenate, zip(*candidates, strict=True))
-    best = argmax_by(row, np.fmax(lower - upper, -np.inf), size)
+    # Of intervals that are equally short but for rounding, the most central is taken.
+    half = np.full(size, 0.5)
+    off_centre = abs(lower / 2 + upper / 2 - quantile(np.arange(size), half, half)[row])
+    length = upper - lower
+    length *= 1 + 1e-11 * np.fmin(off_centre / length, 1)
+    best = argmax_by(row, np.fmax(-length, -np.inf), size)
     return lower[best], upper[best]
 
 
