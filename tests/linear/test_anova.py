@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy import stats
+from scipy.special import logsumexp
 
 import bayesbox as bb
 from bayesbox.analyses.linear import factorial as routes
@@ -32,6 +34,26 @@ def test_balanced_with_slopes_and_other_scales():
     data = factorial(a=3, id=4, repeats=2)
     result = bb.anova("y ~ a", data, subject="id", scale=1, random_scale=0.6)
     assert_matches_brute_force(result, data, "a", 1e-6, "id + a:id", scales=(1, 0.6))
+
+
+def test_a_wide_prior_on_many_groups_moves_the_subjects_g_far():
+    data = factorial(id=600, repeats=2).eval("a = id // 2")
+    groups, subjects = (data.groupby(name)["y"].transform("mean") for name in ("a", "id"))
+    parts = groups - data["y"].mean(), subjects - groups, data["y"] - subjects
+    squares = [(part**2).sum() for part in parts]
+    g, step = np.exp(np.arange(-8, 8, 0.03)), 0.03
+
+    def log_mass(scale):
+        return stats.invgamma(0.5, scale=scale**2 / 2).logpdf(g) + np.log(g * step)
+
+    def log_evidence(between, within):
+        left = squares[0] / between + squares[1] / within + squares[2]
+        return -(299 * np.log(between) + 300 * np.log(within) + 1199 * np.log(left)) / 2
+
+    null = logsumexp(log_mass(1) + log_evidence(1 + 2 * g, 1 + 2 * g))
+    full = log_evidence(1 + 2 * g + 4 * g[:, None], 1 + 2 * g) + log_mass(1) + log_mass(50)[:, None]
+    result = bb.anova("y ~ a", data, subject="id", scale=50)
+    assert result.log_bf("a", "1") == pytest.approx(logsumexp(full) - null, abs=1e-7)
 
 
 def test_one_unbalanced_g_is_exact():
@@ -76,7 +98,6 @@ def test_terms_that_compete_for_one_effect_give_several_modes():
         ("y ~ a*b", factorial(a=2, b=3, id=500), {"subject": "id"}),
         ("y ~ a*b", factorial(effect=1e3, a=2, b=3, id=10), {"subject": "id"}),
         ("y ~ a*b", factorial(a=2, b=3, id=10), {"subject": "id", "random_scale": 1e3}),
-        ("y ~ a", factorial(id=600, repeats=2).eval("a = id // 2"), {"subject": "id", "scale": 50}),
         ("y ~ a*b", factorial(a=3, id=12).eval("b = id % 2"), {"subject": "id"}),
         ("y ~ a + b + c", factorial(a=4, b=4).eval("c = (a + b) % 4"), {}),
         ("y ~ a", factorial(id=9, item=8).eval("a = item % 2"), {"random": "id + item + a:id"}),
@@ -91,7 +112,6 @@ def test_terms_that_compete_for_one_effect_give_several_modes():
         "repeated",
         "huge effects",
         "huge scale",
-        "many groups",
         "mixed",
         "Latin square",
         "crossed",
