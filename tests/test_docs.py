@@ -20,7 +20,12 @@ BLOCK = re.compile(
 )
 
 
+# An error estimate at the level of rounding differs from one processor to the next.
+TINY_ERROR = re.compile(r"(?:(?<=± )|(?<=at most )|(?<=error  )|(?<=   ))\de-(09|1\d)\b")
+
+
 def lines(text):
+    text = TINY_ERROR.sub("tiny", text)
     return [line.rstrip() for line in text.strip().splitlines()]
 
 

@@ -137,9 +137,9 @@ def test_a_failed_member_is_nan_with_a_status_and_leaves_the_others_alone():
         posterior = bb.update(bb.Uniform(0, 1), likelihood)
     np.testing.assert_allclose(posterior.marginal_likelihood, [2 / 3, np.nan, (2**2.5 - 2) / 3])
     with warnings.catch_warnings(action="error"):
-        for answer in (posterior.std(), posterior.cdf(0.5), posterior.hdi()[0], posterior.mode(),
-                       posterior.median(), bb.update(posterior, L.Binomial(1, 2)).mean()):  # fmt: skip
-            assert np.isnan(answer).tolist() == [False, True, False]
+        answers = [posterior.std(), posterior.cdf(0.5), posterior.hdi()[0], posterior.mode()]
+        answers += [posterior.median(), bb.update(posterior, L.Binomial(1, 2)).mean()]
+    assert np.isnan(answers).tolist() == [[False, True, False]] * 6
 
 
 def test_an_empty_batch_gives_empty_answers():

@@ -47,7 +47,8 @@ def format_from_log(log_x: float) -> str:
     ('1', '3.37e-2172')
     """
     if not _LARGEST_LOG < abs(log_x) < math.inf:
-        return format_number(math.exp(log_x))
+        # Rounding in the log must not decide a tie, such as 1/64 to four digits.
+        return format_number(float(f"{math.exp(log_x):.11g}"))
     power = log_x / math.log(10)
     if abs(log_x) > _LARGEST_LOG_WITH_DIGITS:
         return f"10^({format_number(power)})"
