@@ -158,9 +158,8 @@ def connect(name: str) -> Iterator[DuckDBPyConnection]:
                 ) from None
             except RuntimeError as error:
                 # DuckDB reports Ctrl-C as an error.
-                if isinstance(error.__cause__, KeyboardInterrupt):
-                    connection.interrupt()
-                    raise error.__cause__ from None
+                if str(error) == "Query interrupted":
+                    raise KeyboardInterrupt from None
                 raise
 
 
