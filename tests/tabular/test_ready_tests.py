@@ -58,6 +58,32 @@ CALLS = {
         lambda data: bb.binomial_test("k", "n", data=data, by="arm"),
         lambda: bb.binomial_test([A.k.sum(), B.k.sum()], [A.n.sum(), B.n.sum()]),
     ),
+    "A/B trials": (
+        lambda data: bb.ab_test("won", data=data, **ORDERED),
+        lambda: bb.ab_test(B.won.sum(), 24, A.won.sum(), 24, alternative="greater"),
+    ),
+    "A/B counts": (
+        lambda data: bb.ab_test("k", "n", data=data, group="arm"),
+        lambda: bb.ab_test(A.k.sum(), A.n.sum(), B.k.sum(), B.n.sum()),
+    ),
+    "rates": (
+        lambda data: bb.rate_test("k", "n", data=data, **ORDERED),
+        lambda: bb.rate_test(B.k.sum(), B.n.sum(), A.k.sum(), A.n.sum(), alternative="greater"),
+    ),
+    "contingency": (
+        lambda data: bb.contingency_test("site", "won", data=data, sampling="fixed_rows", by="arm"),
+        lambda: bb.contingency_test(
+            [pd.crosstab(arm.site, arm.won) for arm in (A, B)], sampling="fixed_rows"
+        ),
+    ),
+    "multinomial": (
+        lambda data: bb.multinomial_test("arm", data=data, counts="k", p={"b": 0.6, "a": 0.4}),
+        lambda: bb.multinomial_test([A.k.sum(), B.k.sum()], p=[0.4, 0.6]),
+    ),
+    "meta-analysis": (
+        lambda data: bb.meta_analysis("y", "n", data=data, scale="d", by="arm"),
+        lambda: bb.meta_analysis(np.c_[A.y, B.y], np.c_[A.n, B.n], scale="d"),
+    ),
 }
 
 
