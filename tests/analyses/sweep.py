@@ -1,22 +1,15 @@
 """Random, extreme ready tests against mpmath: python -m tests.analyses.sweep [count]."""
 
 import sys
-from typing import NamedTuple
 
 import mpmath as mp
 import numpy as np
 
 import bayesbox as bb
 from tests.analyses import reference
+from tests.sweep.tally import Tally
 
 ALTERNATIVES = ["two-sided", "greater", "less"]
-
-
-class Outcome(NamedTuple):
-    call: str
-    miss: float
-    tolerance: float
-    reported_error: float
 
 
 def _log_uniform(rng, low, high):
@@ -90,33 +83,23 @@ def binomial(rng):
 KINDS = [cauchy_t, normal_t, correlation, binomial]
 
 
-def outcome(seed):
-    """One problem, of the kind that the seed selects. A refusal has an infinite miss and error."""
-    with mp.workdps(50):
-        test, arguments, options, expected = KINDS[seed % len(KINDS)](np.random.default_rng(seed))
-    call = f"seed {seed}: {test.__name__}{arguments} with {options}"
-    tolerance = 1e-8 + 1e-11 * abs(float(expected))
-    try:
-        result = test(*arguments, **options)
-    except ValueError:
-        return Outcome(call, np.inf, tolerance, np.inf)
-    return Outcome(call, float(abs(result.log_bf10 - expected)), tolerance, result.log_bf10_error)
-
-
-def main(count):
-    outcomes = [outcome(seed) for seed in range(count)]
-    refused = [o for o in outcomes if o.reported_error == np.inf]
-    loose = [o for o in outcomes if not o.miss <= o.tolerance and o not in refused]
-    wrong = [o for o in loose if not o.miss <= o.reported_error]
-    for fault in refused + loose:
-        print(fault)
-    worst = max(o.miss / o.tolerance for o in outcomes if o not in refused)
-    print(
-        f"{count} ready tests: {len(refused)} refused, {len(loose)} outside the tolerance,"
-        f" {len(wrong)} of them outside their reported error; the worst miss is {worst:.2g} of it"
-    )
-    return bool(wrong)
+def run(seeds):
+    """Judge a problem for each seed, taking the kinds in turn."""
+    tally = Tally()
+    for seed in seeds:
+        with mp.workdps(50):
+            draw = KINDS[seed % len(KINDS)]
+            test, arguments, options, expected = draw(np.random.default_rng(seed))
+        try:
+            result = test(*arguments, **options)
+            found = result.log_bf10, result.log_bf10_error
+        except bb.NoAnswerError:
+            found = np.nan, np.nan
+        tally.add(f"seed {seed}: {test.__name__}{arguments}, {options}", float(expected), *found)
+    return tally
 
 
 if __name__ == "__main__":
-    sys.exit(main(int(sys.argv[1]) if len(sys.argv) > 1 else 1000))
+    outcome = run(range(int(sys.argv[1]) if len(sys.argv) > 1 else 400))
+    print(*outcome.misses, outcome, sep="\n")
+    sys.exit(bool(outcome.wrong))

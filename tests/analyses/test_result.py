@@ -61,7 +61,8 @@ def test_a_refuted_hypothesis_has_no_weight():
     assert (result.bf01, result.posterior_probability["H1"]) == (0, 1)
     assert result.marginal_likelihood["H1"] == pytest.approx(120 / 1024)
     refuted = bb.binomial_test(3, 10, prior=bb.Point(1))
-    assert "BF10 = 0" in str(refuted)
+    assert "BF10 = 0," in str(refuted)
+    assert "not available" in str(refuted)
     with pytest.raises(bb.NoAnswerError):
         bb.binomial_test(3, 10, prior=bb.Discrete([0, 1]), null_interval=(0, 0.1))
 

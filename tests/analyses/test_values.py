@@ -47,8 +47,7 @@ def test_other_packages_values(test, arguments, options, expected):
 
 @pytest.mark.parametrize("seed", range(8))
 def test_a_small_sweep(seed):
-    outcome = sweep.outcome(seed)
-    assert outcome.miss <= outcome.tolerance, outcome.call
+    assert sweep.run([seed]).misses == []
 
 
 def test_data_against_the_direction_lose_nothing_to_cancellation():

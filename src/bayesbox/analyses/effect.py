@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from bayesbox.checks import Array
 from bayesbox.display.numbers import format_distinct
 from bayesbox.display.plots import Charts
 from bayesbox.distributions import Distribution
-from bayesbox.errors import Statuses
+from bayesbox.errors import NoAnswerError, Statuses
 from bayesbox.evidence.bayes_factor import log_bayes_factor
 from bayesbox.evidence.marginal import weigh
 from bayesbox.inference.comparison import ModelPrior
@@ -22,7 +22,7 @@ from bayesbox.inference.domain import within_domain
 from bayesbox.inference.posterior import Posterior
 from bayesbox.likelihoods.base import Likelihood
 from bayesbox.numerics.kernel import Kernel
-from bayesbox.numerics.parts import ALL_OK, Parts
+from bayesbox.numerics.parts import Parts
 from bayesbox.tabular.moments import Source
 
 
@@ -128,9 +128,8 @@ class EffectTest(BayesTest):
     def _posterior_under(self, prior: Distribution) -> Posterior:
         if prior not in self._posteriors:
             parts = self._checked(prior)
-            status: Any = self.status_codes if self.status_codes.any() else ALL_OK
-            parts = replace(parts, status=np.asarray(np.maximum(parts.status, status)))
-            self._posteriors[prior] = Posterior(prior, parts, self.observed.likelihood, status)
+            parts = replace(parts, status=np.asarray(np.maximum(parts.status, self.status_codes)))
+            self._posteriors[prior] = Posterior(prior, parts, self.observed.likelihood)
         return self._posteriors[prior]
 
     @cached_property
@@ -160,12 +159,16 @@ class EffectTest(BayesTest):
 
     def estimate_lines(self) -> Lines:
         label = f"Posterior of {self.hypotheses.parameter.symbol}"
-        lines = []
-        if self.log_relative[1] > -np.inf:
-            lines.append((f"{label} under H1", estimate_text(self.posterior("H1"))))
+        priors = {f"{label} under H1": self.hypotheses.h1}
         if self.hypotheses.is_restricted:
-            lines.append((f"{label}, unrestricted", estimate_text(self.unrestricted_posterior())))
-        return lines
+            priors[f"{label}, unrestricted"] = self.prior
+        return [(name, self._estimate_under(prior)) for name, prior in priors.items()]
+
+    def _estimate_under(self, prior: Distribution) -> str:
+        try:
+            return estimate_text(self._posterior_under(prior))
+        except NoAnswerError:  # The Bayes factor stands, and must still print.
+            return "not available"
 
 
 def estimate_text(posterior: Distribution) -> str:

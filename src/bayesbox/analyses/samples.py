@@ -23,8 +23,7 @@ def read_sample(name: str, given: ArrayLike, axis: int) -> Sample:
     """Check raw values. A flat sample is shared by the whole batch, whatever the axis."""
     if isinstance(given, str):
         raise InputError(f"{name} must hold numbers, or name a column of data=; got {given!r:.80}")
-    given = np.asanyarray(given)
-    values = checks.numbers(name, given)
+    values, dtype = checks.numbers(name, given), np.asarray(given).dtype
     if values.ndim == 0:
         raise InputError(f"{name} must be a sample of values; got the single number {values}")
     checks.require(
@@ -33,8 +32,8 @@ def read_sample(name: str, given: ArrayLike, axis: int) -> Sample:
     if values.ndim > 1:
         checks.one_of("axis", axis, range(-values.ndim, values.ndim))
         values = np.moveaxis(values, axis, -1)
-    is_narrow = given.dtype.kind == "f" and given.dtype.itemsize < 8
-    return Sample(values, float(np.finfo(given.dtype).eps) / EPSILON if is_narrow else 1.0)
+    is_narrow = dtype.kind == "f" and dtype.itemsize < 8
+    return Sample(values, float(np.finfo(dtype).eps) / EPSILON if is_narrow else 1.0)
 
 
 def t_summaries(

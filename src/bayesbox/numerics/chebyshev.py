@@ -6,6 +6,7 @@ import numpy as np
 from numpy.polynomial.chebyshev import chebpts1, chebvander
 
 from bayesbox.checks import Array
+from bayesbox.numerics import rule
 
 
 def nodes(count: int) -> Array:
@@ -14,8 +15,8 @@ def nodes(count: int) -> Array:
 
 
 def coefficients(values: Array) -> Array:
-    """The series through values at the `nodes`. Both run along the first axis."""
-    return np.tensordot(_transform(len(values)), values, axes=1)
+    """The series through values at the `nodes`. Each column is a problem."""
+    return rule.apply(_transform(len(values)), values)
 
 
 @cache
@@ -28,7 +29,7 @@ def _transform(count: int) -> Array:
 def without_negligible_terms(series: Array, tolerance: float) -> Array:
     """Drop small terms from each problem's series alone, so that its neighbours cannot alter it."""
     matters = abs(series) > tolerance
-    degrees = np.flatnonzero(matters.reshape(len(series), -1).any(axis=1))
+    degrees = np.flatnonzero(matters.any(axis=tuple(range(1, series.ndim))))
     return (series * matters)[: degrees.max(initial=0) + 1]
 
 

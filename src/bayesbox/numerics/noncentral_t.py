@@ -17,7 +17,7 @@ from functools import cache
 import numpy as np
 
 from bayesbox.checks import Array
-from bayesbox.numerics import chebyshev
+from bayesbox.numerics import chebyshev, rule
 from bayesbox.numerics.kernel import Kernel, Landmark, Points, points_at
 from bayesbox.numerics.special import log_quotient, stirling_remainder
 
@@ -82,10 +82,9 @@ def _saddle(y: Array) -> tuple[Array, Array]:
 
 def _remainder(p: Array, m: Array) -> Array:
     table = _remainder_table()
-    angle = np.arccos(4 / m - 1)
-    in_m = np.cos(np.multiply.outer(np.arange(table.shape[1]), angle))
-    series = chebyshev.without_negligible_terms(np.tensordot(table, in_m, axes=1), 2e-14)
-    return chebyshev.evaluate(series, 2 * p - 1)
+    in_m = np.cos(np.outer(np.arange(table.shape[1]), np.arccos(4 / m - 1)))
+    series = chebyshev.without_negligible_terms(rule.apply(table, in_m), 2e-14)
+    return chebyshev.evaluate(series.reshape(len(series), *np.shape(m)), 2 * p - 1)
 
 
 @cache
