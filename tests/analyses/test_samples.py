@@ -150,6 +150,7 @@ def test_a_correlation_matrix_has_no_answer_on_its_diagonal_only():
         (lambda: bb.ttest("score"), "data="),
         (lambda: bb.ttest(X, by="arm"), "data="),
         (lambda: bb.ttest([]), "too few"),
+        (lambda: bb.ttest(10**18 + np.array([1000, 5000, 9000])), "Subtract"),
         (lambda: bb.ttest([[1, 2], [3]]), "x must be"),
         (lambda: bb.ttest(np.ones((4, 2)), axis=2), "axis"),
         (lambda: bb.ttest(np.ones((4, 2)), np.ones((4, 3))), "broadcast"),

@@ -109,7 +109,10 @@ class Hypotheses(checks.Immutable):
         sides = [f"below {lower}"] * self._reaches("less") + [f"above {upper}"] * self._reaches(
             "greater"
         )
-        return f"{symbol} lies between {lower} and {upper}", f"{symbol} lies {' or '.join(sides)}"
+        within = f"between {lower} and {upper}"
+        if lower == "-inf" or upper == "inf":
+            within = f"at or below {upper}" if lower == "-inf" else f"at or above {lower}"
+        return f"{symbol} lies {within}", f"{symbol} lies {' or '.join(sides)}"
 
     def _reaches(self, side: Alternative) -> bool:
         """Whether H1 extends to this side of the null interval."""

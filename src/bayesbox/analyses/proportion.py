@@ -82,8 +82,8 @@ def binomial_test(
 def _wording(data: Binomial, p: Array, names: tuple[str, ...]) -> Wording:
     subject = "the chance of success" + (f" ({names[0]})" if names else "")
     baseline = "p" if p.ndim else format_number(float(p), digits=12)
-    is_single = np.ndim(data.successes) == np.ndim(data.trials) == 0
-    counts = (
-        f"{int(data.successes):,} successes in {int(data.trials):,} trials" if is_single else ""
-    )
+    counts = ""
+    if np.ndim(data.successes) == np.ndim(data.trials) == 0:
+        k, n = int(data.successes), int(data.trials)
+        counts = f"{k:,} success{'es' * (k != 1)} in {n:,} trial{'s' * (n != 1)}"
     return Wording("binomial test", subject, baseline, subject, counts)

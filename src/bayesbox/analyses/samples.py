@@ -31,7 +31,13 @@ def read_sample(name: str, given: ArrayLike, axis: int) -> Sample:
     )
     if values.ndim > 1:
         checks.one_of("axis", axis, range(-values.ndim, values.ndim))
-        values = np.moveaxis(values, axis, -1)
+        values = np.moveaxis(values, int(axis), -1)
+    if dtype.kind in "iu" and values.size:
+        low, high = _range(values)
+        size = np.maximum(-low, high)
+        rule = f"the integers in {name} must be small enough for a double to hold their differences"
+        is_fine = (size <= 2**53) | ~(high - low < 1e-6 * size)
+        checks.require(is_fine, rule, size, remedy="Subtract a common value from them first")
     is_narrow = dtype.kind == "f" and dtype.itemsize < 8
     return Sample(values, float(np.finfo(dtype).eps) / EPSILON if is_narrow else 1.0)
 

@@ -163,7 +163,7 @@ def _given_moments(suffix: str, mean: Array, std: Array, n: Array, *, fewest: in
 def _from_moments(
     first: Moments, second: Moments | None, mu: Array, source: Source, given: Statuses = ALL_OK
 ) -> Observed:
-    checks.batch_shape(data=np.shape(first.centre), mu=mu.shape)
+    checks.batch_shape(x=np.shape(first.centre), y=np.shape((second or first).centre), mu=mu.shape)
     with np.errstate(all="ignore"):
         if second is None:
             n, sizes = first.n, [first.n]
