@@ -42,6 +42,44 @@ CALLS = {
     "binomial scores.csv --successes id --trials age": lambda data: bb.binomial_test(
         data.id.sum(), data.age.sum()
     ),
+    "rate --count-a 3 --exposure-a 9 --count-b 8 --exposure-b 7": lambda _: bb.rate_test(
+        3, 9, 8, 7
+    ),
+    "rate scores.csv --value visits --exposure age --group arm --levels placebo drug"
+    " --alternative less": lambda data: bb.rate_test(
+        "visits", "age", data=data, **ARMS, alternative="less"
+    ),
+    "ab --successes-a 3 --trials-a 9 --successes-b 8 --trials-b 11"
+    " --baseline-prior Normal(0,1)": lambda _: bb.ab_test(
+        3, 9, 8, 11, baseline_prior=bb.Normal(0, 1)
+    ),
+    "ab scores.csv --successes-a visits --trials-a age"
+    " --successes-b id --trials-b age": lambda data: bb.ab_test(
+        *data[["visits", "age", "id", "age"]].sum()
+    ),
+    "ab scores.csv --value passed --success yes --group arm": lambda _: bb.ab_test(8, 12, 8, 12),
+    "contingency --table [[1,5],[7,2]] --sampling poisson --concentration 2": lambda _: (
+        bb.contingency_test([[1, 5], [7, 2]], sampling="poisson", concentration=2)
+    ),
+    "contingency scores.csv --rows arm --columns gene --counts age --levels placebo drug A B"
+    " --sampling fixed_rows --alternative less": lambda data: bb.contingency_test(
+        data.pivot_table("age", "arm", "gene", "sum").values[::-1],
+        sampling="fixed_rows",
+        alternative="less",
+    ),
+    "multinomial --observed [9,3] --p [1/3,2/3]": lambda _: bb.multinomial_test(
+        [9, 3], p=[1 / 3, 2 / 3]
+    ),
+    """multinomial scores.csv --value passed --p "{'yes':.9,'no':.1}" """: lambda _: (
+        bb.multinomial_test([16, 8], p=[0.9, 0.1])
+    ),
+    "meta scores.csv --estimates score --ses age --scale d": lambda data: bb.meta_analysis(
+        data.score, data.age, scale="d"
+    ),
+    "meta --estimates [1,2] --ses [1,1] --prior Normal(0,2)"
+    " --heterogeneity-prior Uniform(0,1)": lambda _: bb.meta_analysis(
+        [1, 2], [1, 1], prior=bb.Normal(0, 2), heterogeneity_prior=bb.Uniform(0, 1)
+    ),
     "regression --r2 0.3 --n 40 --n-predictors 2 --scale sqrt(1/4)": lambda _: (
         bb.regression_from_r2(0.3, 40, 2, scale=0.5)
     ),

@@ -20,7 +20,7 @@ from bayesbox.errors import InputError
 from bayesbox.version import __version__
 
 _INTERRUPTED = 130
-_ADVICE = re.compile(r"\b(\w+)=(?:\(([^(),]+), ([^(),]+)\)|True\b(?!\))|(?=[\s,:;]|\.(?!\d)|$))")
+_ADVICE = re.compile(r"\b(\w+)=(?:\(((?:[^()]|\([^()]*\))+)\)|True\b(?!\))|(?=[\s,:;]|\.(?!\d)|$))")
 """An option as the library names it: `name=`, `name=True` or `name=(first, second)`."""
 
 
@@ -122,12 +122,13 @@ def _spell_as_options(message: str, fields: Mapping[str, Field]) -> str:
     """The library's advice, such as "give levels=", in the words of the command line."""
 
     def respell(advice: re.Match[str]) -> str:
-        name, *values = advice.groups()
+        name = advice[1]
+        values = [part.strip("() ").replace(" ", "-") for part in (advice[2] or "").split(",")]
         if name == "data" and name not in fields:
             return "FILE"
         if name not in fields:
             return advice[0]
-        return " ".join([fields[name].flag, *filter(None, values)])
+        return " ".join([fields[name].flag, *values]).strip()
 
     return _ADVICE.sub(respell, message)
 

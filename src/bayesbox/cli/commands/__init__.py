@@ -1,11 +1,21 @@
 """Every kind of analysis that the command line and a TOML file can state."""
 
-from bayesbox.cli.commands.effects import Binomial, Correlation, TTest
-from bayesbox.cli.commands.inference import Compare, Update
-from bayesbox.cli.commands.linear import Anova, Regression
+from bayesbox.cli.commands import counts, effects, inference, linear
 from bayesbox.cli.specification import Analysis, command_of
 
-COMMANDS: dict[str, type[Analysis]] = {
-    command_of(kind): kind
-    for kind in (Update, Compare, TTest, Correlation, Binomial, Regression, Anova)
-}
+_KINDS: tuple[type[Analysis], ...] = (
+    inference.Update,
+    inference.Compare,
+    effects.TTest,
+    effects.Correlation,
+    effects.Binomial,
+    counts.Rate,
+    counts.AB,
+    counts.Contingency,
+    counts.Multinomial,
+    counts.Meta,
+    linear.Regression,
+    linear.Anova,
+)
+
+COMMANDS = {command_of(kind): kind for kind in _KINDS}
