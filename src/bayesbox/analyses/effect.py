@@ -23,7 +23,7 @@ from bayesbox.inference.posterior import Posterior
 from bayesbox.likelihoods.base import Likelihood
 from bayesbox.numerics.kernel import Kernel
 from bayesbox.numerics.parts import Parts
-from bayesbox.tabular.moments import Source
+from bayesbox.tabular.moments import Moments, Source
 
 
 class Wording(NamedTuple):
@@ -51,6 +51,8 @@ class Observed:
     status: Statuses
     source: Source = SUMMARIES
     kernel: Kernel | None = None
+    samples: tuple[Moments, ...] = ()
+    """The means and standard deviations behind the statistic, if they are known."""
 
 
 class EffectTest(BayesTest):

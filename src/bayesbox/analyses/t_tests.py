@@ -181,11 +181,15 @@ def _from_moments(
     is_flat = ~(has_spread & (abs(t) <= LARGEST_T))
     status = worst(given, {Status.NO_SPREAD: is_flat, Status.TOO_FEW_VALUES: is_short})
     likelihood = TStatistic(stand_in(status, 0, t), *(stand_in(is_short, 2, s) for s in sizes))
-    return _observed(likelihood, stand_in(given, 0, n), status, mu, source)
+    kept = (first,) if second is None else (first, second)
+    return _observed(likelihood, stand_in(given, 0, n), status, mu, source, *kept)
 
 
-def _observed(data: TStatistic, n: Array, status: Statuses, mu: Array, source: Source) -> Observed:
-    return Observed(data, n, partial(_wording, data, mu, source.names), status, source, data.kernel)
+def _observed(
+    data: TStatistic, n: Array, status: Statuses, mu: Array, source: Source, *moments: Moments
+) -> Observed:
+    wording = partial(_wording, data, mu, source.names)
+    return Observed(data, n, wording, status, source, data.kernel, moments)
 
 
 def _wording(data: TStatistic, mu: Array, names: tuple[str, ...]) -> Wording:

@@ -52,6 +52,7 @@ class LinearComparison(Comparison):
     Marginal likelihoods and their errors are relative to the baseline model, "1".
 
     Attributes:
+        formula, options: What was asked for, apart from the data and the prior scales.
         terms: The terms under test.
         n, dropped: The rows used, and those left out of every model for a missing value.
         notes: Sentences on how the data were read.
@@ -78,6 +79,7 @@ class LinearComparison(Comparison):
         self._space, self._sample, self._prior = space, sample, prior
         self.terms = space.term_names
         self.n, self.dropped, self.notes = sample.n, sample.dropped, sample.notes
+        self.formula, self.options = sample.formula, sample.options
 
     def index(self, name: str) -> int:
         return self._space.index(name)

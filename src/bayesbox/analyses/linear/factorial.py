@@ -75,8 +75,15 @@ def anova(
     layout.require_lower_terms(kept, "keep")
 
     factors = [name for name in columns_of(fixed + listed) if name not in measured]
+    options = {
+        "subject": subject,
+        "random": [*map(term_name, without(listed, subjects))],
+        "covariates": [term_name((name,)) for name in measured],
+        "keep": [*map(term_name, without(kept, adjusted))],
+        "model_prior": model_prior,
+    }
     columns, sample = read_sample(
-        table, formula, numbers=[response, *measured], factors=factors, min_rows=3
+        table, formula, numbers=[response, *measured], factors=factors, min_rows=3, options=options
     )
     rows = layout.read_factors(columns, sample.n, random_names)
     if subject is not None:

@@ -75,7 +75,10 @@ def regression(
     space = ModelSpace.of(without(terms, kept), kept, limit=_MOST_MODELS)
     prior = PriorOverModels.of(space, model_prior)
     names = (*columns_of(kept + space.terms), response)
-    columns, sample = read_sample(table, formula, numbers=names, min_rows=len(terms) + 2)
+    options = {"keep": [*map(term_name, kept)], "model_prior": model_prior}
+    columns, sample = read_sample(
+        table, formula, numbers=names, min_rows=len(terms) + 2, options=options
+    )
     standardised, means, lengths = zip(
         *(standardise(x, columns.numbers[x]) for x in names), strict=True
     )

@@ -92,7 +92,7 @@ class LinearTest(BayesTest):
     """The result of `regression_from_r2` or `anova_from_f`. Its `scale` is that of the prior."""
 
     def __init__(self, summary: _Summary, scale: ArrayLike, model_prior: ModelPrior) -> None:
-        self._summary, self.scale = summary, check_scales("scale", scale)[()]
+        self.summary, self.scale = summary, check_scales("scale", scale)[()]
         statistic, unexplained = summary.statistic, summary.unexplained
         n, p = summary.n, summary.effect_df
         checks.batch_shape(data=np.broadcast(statistic, n, p).shape, scale=self.scale.shape)
@@ -109,25 +109,25 @@ class LinearTest(BayesTest):
 
     def with_scale(self, scale: ArrayLike) -> "LinearTest":
         """The same test under another prior scale, or under an array of them."""
-        return LinearTest(self._summary, scale, self.model_prior)
+        return LinearTest(self.summary, scale, self.model_prior)
 
     @property
     def title(self) -> str:
-        return "regression" if self._summary.is_regression else "one-way ANOVA"
+        return "regression" if self.summary.is_regression else "one-way ANOVA"
 
     def statements(self) -> tuple[str, str]:
-        if self._summary.is_regression:
+        if self.summary.is_regression:
             return "every slope is 0", "the response depends on the predictors"
         return "the group means are equal", "the group means differ"
 
     def prior_lines(self) -> Lines:
         scale = "as given for each test" if self.scale.ndim else format_number(float(self.scale))
-        if self._summary.is_regression:
+        if self.summary.is_regression:
             return [("Prior on slopes", f"Zellner–Siow, scale {scale}")]
         return [("Prior on effects", f"multivariate Cauchy, scale {scale}")]
 
     def data_text(self) -> str:
-        p, statistic = int(self._summary.effect_df), float(self._summary.statistic)
-        if self._summary.is_regression:
+        p, statistic = int(self.summary.effect_df), float(self.summary.statistic)
+        if self.summary.is_regression:
             return f"R² = {statistic:.12g}, n = {self.n:,}, {p:,} predictor{'s' * (p > 1)}"
         return f"F({p}, {self.n - p - 1}) = {format_number(statistic)}, n = {self.n:,}"

@@ -1,6 +1,6 @@
 """The rows and columns that a linear model is fitted to, and the refusals that go with them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -24,6 +24,8 @@ class Sample:
     n: int
     dropped: int
     notes: tuple[str, ...]
+    options: Mapping[str, object]
+    """The arguments that shaped the models, as `regression` or `anova` would take them again."""
 
 
 def read_sample(
@@ -33,6 +35,7 @@ def read_sample(
     numbers: Sequence[str],
     factors: Sequence[str] = (),
     min_rows: int,
+    options: Mapping[str, object],
 ) -> tuple[Columns, Sample]:
     """The complete rows of the named columns."""
     positions = [table.position(name) for name in (*numbers, *factors)]
@@ -45,7 +48,7 @@ def read_sample(
             f"{formula!r:.200} needs at least {min_rows} complete rows; got {n}, after dropping"
             f" {dropped} with missing values. Use more rows or fewer columns"
         )
-    return columns, Sample(formula, n, dropped, columns.notes)
+    return columns, Sample(formula, n, dropped, columns.notes, options)
 
 
 def check_scales(name: str, value: ArrayLike) -> Array:
