@@ -12,6 +12,7 @@ from bayesbox.analyses.proportion import binomial_test
 from bayesbox.analyses.rates import rate_test
 from bayesbox.analyses.result import BayesTest
 from bayesbox.analyses.t_tests import ttest, ttest_from_stats, ttest_from_t
+from bayesbox.display.plots import save_plot
 from bayesbox.distributions import (
     Beta,
     Categorical,
@@ -34,7 +35,9 @@ from bayesbox.inference.compare import compare
 from bayesbox.inference.comparison import Comparison
 from bayesbox.inference.posterior import Posterior
 from bayesbox.inference.update import update
+from bayesbox.reporting import report
 from bayesbox.tabular import read_table
+from bayesbox.studies.design import Design
 from bayesbox.version import __version__
 
 __all__ = [
@@ -45,6 +48,7 @@ __all__ = [
     "Cauchy",
     "Comparison",
     "Density",
+    "Design",
     "Discrete",
     "Distribution",
     "EffectTest",
@@ -76,6 +80,8 @@ __all__ = [
     "read_table",
     "regression",
     "regression_from_r2",
+    "report",
+    "save_plot",
     "ttest",
     "ttest_from_stats",
     "ttest_from_t",

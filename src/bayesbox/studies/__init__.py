@@ -1,0 +1,1 @@
+"""What surrounds a Bayes factor: the study's design, its course, its priors and its siblings."""

@@ -1,0 +1,130 @@
+"""Where costly functions cross a level, for many at once and in few calls.
+
+SciPy's `find_root` takes batches too, but not functions of whole numbers, and its overhead for a
+step is more than the Bayes factors of a whole design cost.
+"""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bayesbox.checks import Array
+
+Rows = NDArray[np.intp]
+Function = Callable[[Array, Rows], Array]
+"""The value at each x of the function that belongs to each row."""
+
+_TOLERANCE = 1e-9
+_MOST_STEPS = 200
+_QUARTERS = np.arange(1, 4) / 4
+
+
+def below_levels(f: Function, grid: Array, levels: Sequence[float], *, whole: bool) -> Array:
+    """The interval (start, stop] in which f < level, with shape (levels, 2, rows).
+
+    Each f must fall and then rise, though either part may be missing. `grid` has a rising row of
+    points for each, from one end of its range to the other. An interval that reaches an end is
+    infinite there, and an empty one has start = stop. If `whole`, f takes whole numbers only.
+    """
+    rows = np.arange(len(grid))
+    x, y = _with_floor(f, grid, _on_grid(f, grid, rows), levels, whole)
+    level = np.reshape(levels, (-1, 1, 1))
+    is_below = y < level
+    first, last = is_below.argmax(axis=-1), x.shape[1] - 1 - is_below[..., ::-1].argmax(axis=-1)
+    inner, outer = np.stack([first, last], axis=1), np.stack([first - 1, last + 1], axis=1)
+    ends = np.where(outer < 0, -np.inf, np.inf)
+    at_level, side, row = np.nonzero((outer >= 0) & (outer < x.shape[1]))
+    inside, outside = (row, inner[at_level, side, row]), (row, outer[at_level, side, row])
+    target = level.ravel()[at_level]
+    ends[at_level, side, row] = roots(
+        lambda at, bracket: f(at, row[bracket]) - target[bracket],
+        (x[inside], x[outside]),
+        (y[inside] - target, y[outside] - target),
+        whole=whole,
+    )
+    return np.where(is_below.any(axis=-1)[:, None], ends, x[rows, y.argmin(axis=1)])
+
+
+def _on_grid(f: Function, grid: Array, rows: Rows) -> Array:
+    """f at rising rows of points, each repeated point being worked out once."""
+    is_new = np.diff(grid, axis=1, prepend=-np.inf) > 0
+    values = f(grid[is_new], rows[is_new.nonzero()[0]])
+    return values[is_new.cumsum() - 1].reshape(grid.shape).clip(-1e200, 1e200)
+
+
+@np.errstate(all="ignore")
+def _with_floor(
+    f: Function, x: Array, y: Array, levels: Sequence[float], whole: bool
+) -> tuple[Array, Array]:
+    """Add each function's lowest point, as nearly as it takes to tell which levels it is below."""
+    found_x, found_y = x[:, 0].copy(), y[:, 0].copy()
+    rows, near_x, near_y = np.arange(len(x)), x, y
+    for _ in range(_MOST_STEPS):
+        each, lowest = np.arange(len(rows))[:, None], near_y.argmin(axis=1)[:, None]
+        centre = near_x[each, lowest]
+        before = (near_x < centre).sum(axis=1, keepdims=True) - 1
+        after = (near_x <= centre).sum(axis=1, keepdims=True)
+        around = np.hstack([before, lowest, after]).clip(0, near_x.shape[1] - 1)
+        near_x, near_y = near_x[each, around], near_y[each, around]
+        found_x[rows], found_y[rows] = near_x[:, 1], near_y[:, 1]
+        gaps, rises = np.diff(near_x), abs(np.diff(near_y))
+        # A convex function stays above its extended chords. The 2 allows for one that is not.
+        depth = 2 * np.fmax.reduce(rises / gaps * gaps[:, ::-1], axis=1)
+        floor, level = near_y[:, 1], np.reshape(levels, (-1, 1))
+        is_in_doubt = ((floor - depth < level) & (level <= floor)).any(axis=0)
+        is_in_doubt &= gaps.max(axis=1) > (1 if whole else 1e-6)
+        if not is_in_doubt.any():
+            break
+        rows, near_x, near_y, gaps = (a[is_in_doubt] for a in (rows, near_x, near_y, gaps))
+        new = (near_x[:, :2, None] + gaps[..., None] * _QUARTERS).reshape(len(rows), -1)
+        new = np.rint(new) if whole else new
+        near_x, near_y = _merged(near_x, near_y, new, _on_grid(f, new, rows))
+    return _merged(x, y, found_x[:, None], found_y[:, None])
+
+
+def _merged(x: Array, y: Array, more_x: Array, more_y: Array) -> tuple[Array, Array]:
+    x, y = np.hstack([x, more_x]), np.hstack([y, more_y])
+    order = np.arange(len(x))[:, None], x.argsort(axis=1)
+    return x[order], y[order]
+
+
+@np.errstate(all="ignore")
+def roots(
+    f: Function, ends: tuple[Array, Array], values: tuple[Array, Array], *, whole: bool = False
+) -> Array:
+    """A root in each bracket, by Chandrupatla's mix of bisection and inverse quadratic steps.
+
+    If `whole`, this is the lesser of the two neighbours between which f changes sign.
+    """
+    (a, b), (fa, fb) = ends, map(_straightened, values)
+    found, rows, step = np.empty(a.size), np.arange(a.size), fa / (fa - fb)
+    for _ in range(_MOST_STEPS):
+        low, high = np.minimum(a, b), np.maximum(a, b)
+        found[rows] = low if whole else a + (b - a) * fa / (fa - fb)
+        margin = 1.0 if whole else _TOLERANCE * (1 + abs(a))
+        is_open = high - low > margin
+        if not whole:
+            is_open &= abs(fa) > _TOLERANCE
+        if not is_open.any():
+            break
+        x = a + step * (b - a)
+        x = np.clip(np.rint(x), low + 1, high - 1) if whole else x
+        x, a, b, fa, fb, rows = (array[is_open] for array in (x, a, b, fa, fb, rows))
+        fx = _straightened(f(x, rows))
+        is_beside_a = (fx < 0) == (fa < 0)
+        c, fc = np.where(is_beside_a, [a, fa], [b, fb])
+        b, fb = np.where(is_beside_a, [b, fb], [a, fa])
+        a, fa = x, fx
+        place, height = (a - b) / (c - b), (fa - fb) / (fc - fb)
+        is_smooth = (height**2 < place) & ((1 - height) ** 2 < 1 - place)
+        quadratic = fa / (fb - fc) * (fc / (fb - fa) - (c - a) / (b - a) * fb / (fc - fa))
+        step = np.where(is_smooth, quadratic, 0.5)
+    return found
+
+
+def _straightened(y: Array) -> Array:
+    """Log Bayes factors grow as a square, and a root is found sooner on a straight line."""
+    y = y.clip(-1e200, 1e200)
+    straight: Array = y / (1 + np.sqrt(1 + abs(y) / 2))
+    return straight
