@@ -35,7 +35,7 @@ def distribution_chart(distribution: Distribution, title: str = "", quantity: st
         logs = atoms.log_weights.array
         rows, notes = leading(logs, "hypotheses")
         return Bars(
-            title=title,
+            title="Probabilities of the hypotheses",
             x_label="probability",
             labels=[str(atoms.labels[row]) for row in rows],
             series=[Series("", BLUE, np.exp(logs[rows]), format_probabilities(logs[rows]))],
@@ -79,7 +79,8 @@ def update_chart(
     back, front = Outline(prior), Outline(posterior)
     lower, median, upper = posterior.ppf([0.025, 0.5, 0.975])
     nulls = [] if null is None else [(tuple(np.broadcast_to(null, 2)), 10.0)]
-    limits = limits_around(front, [((lower, upper), 2.0), *nulls, (back.bulk, 3.0)])
+    middle = prior.interval(0.5)
+    limits = limits_around(front, [((lower, upper), 2.0), *nulls, (back.bulk, 3.5), (middle, 2.0)])
     ends = format_distinct([lower, median, upper])
     marks: dict[str, Any] = {}
     notes = (f"Posterior median{scope}: {ends[1]}.",)
@@ -106,7 +107,7 @@ def update_chart(
             front.layer(f"posterior{scope}", BLUE, limits, through=[lower, upper]),
         ],
         limits=limits,
-        notes=(" ".join(notes), *beyond(limits, {"the prior": prior, "the posterior": posterior})),
+        notes=(*notes, *beyond(limits, {"the prior": prior, "the posterior": posterior})),
         **marks,
     )
 
@@ -134,13 +135,13 @@ def batch_chart(
     shown = some_rows(batch, layout.positions.ravel())
     if len(layout.dimensions) == 2:
         medians = shown.median().reshape(layout.positions.shape)
-        return layout.heat_map(medians, title=title, value_label=f"median of {quantity}")
+        return layout.heat_map(medians, title=title, value_label=f"{quantity} (median)")
     lower, median, upper = shown.ppf([[0.025], [0.5], [0.975]])
     (along,) = layout.dimensions
     if layout.has_few_rows:
         return Forest(
             title=title,
-            x_label=f"{quantity}: median and 95% interval",
+            x_label=f"{quantity} (median and 95% interval)",
             y_label=along.name,
             labels=along.texts,
             estimates=median,

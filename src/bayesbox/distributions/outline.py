@@ -91,10 +91,10 @@ def limits_around(focus: Outline, wanted: Sequence[tuple[Span, float]] = ()) -> 
     """
     span = lower, upper = focus.bulk
     own = upper - lower
-    for extra, most in [*wanted, (focus.support, 1.6 if focus.pieces else 8)]:
+    for extra, most in [*wanted, (focus.support, 1.6 if focus.pieces else 3)]:
         for end in extra:
             wider = hull([*span, end])
-            if wider[1] - wider[0] <= most * own or (not own and np.isfinite(end)):
+            if wider[1] - wider[0] <= most * own or (not own and most > 3 and np.isfinite(end)):
                 span = wider
     lower, upper = span
     if lower == upper:

@@ -39,7 +39,8 @@ def posterior_chart(posterior: Posterior) -> Chart:
         varying = parameters(likelihood) | parameters(posterior.prior, "prior's ")
         return batch_chart(posterior, "Posteriors of separate problems", quantity, varying)
     if table := posterior.table:
-        return _table_chart(table, posterior, f"Bayes' rule for {likelihood}", quantity)
+        title = "Bayes' rule" + f" for {likelihood}" * (table.labels is None)
+        return _table_chart(table, posterior, title, quantity)
     title = f"{posterior.prior.text(brief=True)} updated by {likelihood}"
     return update_chart(posterior.prior, posterior, title, quantity)
 
@@ -78,7 +79,7 @@ def _table_chart(table: BayesTable, posterior: Posterior, title: str, quantity: 
     layers = [
         Layer(x, colour, atoms=values[shown], probabilities=p[shown]) for x, colour, p in columns
     ]
-    layers[1] = replace(layers[1], width=4.5)  # under a flat prior, the posterior lies on top of it
+    layers[1] = replace(layers[1], width=3.6)  # under a flat prior, the posterior lies on top of it
     notes = beyond(limits, {"the prior": posterior.prior})
     return Densities(layers=layers, limits=limits, notes=notes, **words)  # type: ignore[arg-type]
 

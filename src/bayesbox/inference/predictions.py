@@ -7,8 +7,8 @@ import numpy as np
 
 from bayesbox import likelihoods as L
 from bayesbox.checks import Array
-from bayesbox.display.numbers import format_number
-from bayesbox.display.plots.chart import PALETTE
+from bayesbox.display.numbers import format_from_log, format_number
+from bayesbox.display.plots.chart import PALETTE, shortened
 from bayesbox.display.plots.densities import Densities, Layer
 from bayesbox.distributions import Distribution
 from bayesbox.evidence.marginal import weigh
@@ -16,7 +16,7 @@ from bayesbox.inference.domain import within_domain
 from bayesbox.likelihoods.base import Likelihood
 
 _POINTS = 200
-_REACH = 60
+_REACH = 20
 """How many of the data's own standard errors the plot may extend from them."""
 
 
@@ -90,10 +90,12 @@ def replay_of(data: Likelihood) -> Replay | None:
 
 def predictions_chart(replay: Replay, models: Mapping[str, Distribution], title: str) -> Densities:
     x = _outcomes(replay, list(models.values()))
-    likelihood, layers = replay.likelihood(x), []
+    likelihood, layers, heights = replay.likelihood(x), [], []
     for (name, prior), colour in zip(models.items(), PALETTE, strict=False):
         evidence = weigh([within_domain(prior, likelihood)], likelihood.curve)
-        y = np.where(evidence.status, np.nan, np.exp(evidence.offset + evidence.log_relative[0]))
+        logs = np.where(evidence.status, np.nan, evidence.offset + evidence.log_relative[0])
+        y, (label,) = np.exp(logs), shortened([str(name)], 20)
+        heights.append(f"{label}: {format_from_log(logs[x.searchsorted(replay.observed)])}")
         points: Any = (
             {"atoms": x, "probabilities": y} if replay.is_count else {"x": x, "density": y}
         )
@@ -107,7 +109,10 @@ def predictions_chart(replay: Replay, models: Mapping[str, Distribution], title:
         layers=layers,
         limits=(x[0] - margin, x[-1] + margin),
         rule=(f"observed, {observed}", replay.observed),
-        notes=("A Bayes factor is the ratio of two heights at what was observed.",),
+        notes=(
+            f"Heights at what was observed are {', '.join(heights)}.",
+            "A Bayes factor is the ratio of two of these.",
+        ),
     )
 
 
@@ -121,5 +126,5 @@ def _outcomes(replay: Replay, priors: list[Distribution]) -> Array:
     # Each centre has a fine grid too, since a sharp prior makes a narrow peak.
     near = centres[:, None] + np.linspace(-4, 4, 33) * np.reshape(replay.noise(centres), (-1, 1))
     near = np.clip(near, *replay.domain)
-    x = np.concatenate([np.linspace(near.min(), near.max(), _POINTS), near.ravel()])
+    x = np.concatenate([np.linspace(near.min(), near.max(), _POINTS), near.ravel(), [observed]])
     return np.unique(x.round() if replay.is_count else x)

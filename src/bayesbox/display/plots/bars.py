@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 
 from bayesbox.checks import Array
 from bayesbox.display.numbers import format_probabilities
-from bayesbox.display.plots.chart import BLUE, GREY, PLAIN, Chart, Legend, label_rows
+from bayesbox.display.plots.chart import BLUE, GREY, PLAIN, Chart, Legend, label_rows, number_x_axis
 
 MOST_ROWS = 12
 
@@ -56,6 +56,7 @@ class Bars(Chart):
             label_rows(ax, self.labels)
             longest = max(series.heights.max() for series in self.series) or 1.0
             ax.set_xlim(0, longest * (1.02 + 11 / self.room(ax)))
+            number_x_axis(ax, self.room(ax) + 10)
             ax.set_xticks([tick for tick in ax.get_xticks() if tick <= min(ax.get_xlim()[1], 1.01)])
         return legend if len(legend) > 1 else []
 

@@ -142,7 +142,9 @@ def number_x_axis(ax: Axes, room: int, *, integer: bool = False) -> None:
     letters = 4 + math.log10(size / (upper - lower) * 10) + min(abs(math.log10(size)), 5)
     count = int(np.clip(room // letters, 2, 9))
     ax.xaxis.set_major_locator(MaxNLocator(count, steps=[1, 2, 5, 10], integer=integer))
-    ax.ticklabel_format(axis="x", useOffset=False, scilimits=(-5, 7))
+    ax.ticklabel_format(
+        axis="x", useOffset=False, scilimits=(-5, 12 if size > 1e3 * (upper - lower) else 8)
+    )
 
 
 def thinned(x: Array, y: Array, bins: int = 1500) -> tuple[Array, Array]:

@@ -32,10 +32,15 @@ class Layer:
 
     @property
     def peak(self) -> float:
-        """The greatest density, leaving out the approach to any pole."""
-        poles = self.x[self.density == np.inf]
-        is_clear = (abs(self.x[:, None] - poles) > 0.02 * np.ptp(self.x)).all(axis=1)
-        return float(np.fmax.reduce(self.density[is_clear], initial=0))
+        """The greatest density, unless that is a pole or a spike that would flatten real mass."""
+        heights = np.nan_to_num(self.density, posinf=np.inf)
+        order = np.argsort(heights)
+        widths = np.gradient(self.x)[order]
+        usual = widths.cumsum() <= 0.98 * widths.sum()
+        level = heights[order][usual].max(initial=0)
+        is_mass_hidden = heights[order][usual] @ widths[usual] > 0.1
+        is_cut = heights.max() == np.inf or (heights.max() > 15 * level and is_mass_hidden)
+        return float(1.5 * level if is_cut else heights.max())
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -68,8 +73,7 @@ class Densities(Chart):
             legend += [(handle, layer.name) for handle in handles[:1]]
         legend += self._marks(ax, top)
         ax.set(xlim=self.limits, ylim=(0, top * _HEADROOM))
-        ax.ticklabel_format(axis="y", scilimits=(-9, 9))
-        ax.yaxis.set_major_formatter("{x:.4g}")
+        ax.yaxis.set_major_formatter("{x:.6g}")
         is_whole = not curves and all((layer.atoms % 1 == 0).all() for layer in self.layers)
         number_x_axis(ax, self.room(ax), integer=is_whole)
         if has_both:
@@ -82,7 +86,7 @@ class Densities(Chart):
         x, y = layer.atoms, layer.probabilities * unit
         if len(x) > _MOST_DOTS:
             return _line(ax, layer, *thinned(x, y))
-        size = 3.0
+        size = 1.7 * layer.width
         if len(x) <= _MOST_STEMS:
             # Stems at one value stand side by side.
             span = self.limits[1] - self.limits[0]

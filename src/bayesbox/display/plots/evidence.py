@@ -97,4 +97,4 @@ def evidence_text(power: float) -> str:
     """
     if abs(power) > 3.5:
         return f"1e{power:.0f}" if abs(power) < 1e6 else f"10^{format_number(power)}"
-    return "1/" * (power < 0) + format_number(10 ** abs(power))
+    return ("1/" if power < 0 else "") + format_number(10 ** abs(power))

@@ -47,7 +47,7 @@ class HeatMap(Chart):
         return max(super().room(ax) - 8, 16)
 
     def _draw(self, ax: Axes) -> Legend:
-        values, colours, scale = self.values, colormaps["cividis"], Normalize()
+        values, colours, scale = self.values, colormaps["viridis"], Normalize()
         bar: dict[str, Any] = {}
         if self.is_evidence:
             powers = values / math.log(10)

@@ -84,7 +84,7 @@ def _to_one_place(estimate: float, lower: float, upper: float) -> list[str]:
     """All three to the decimal place that gives the interval's width two or three digits."""
     if not (1e-6 < upper - lower < 1e7):
         return format_distinct([estimate, lower, upper])
-    places = max(1 - math.floor(math.log10((upper - lower) / 3)), 0)
+    places = max(1 - math.floor(math.log10(upper - lower)), 2 if upper - lower < 10 else 0)
     return [f"{x:z.{places}f}" for x in (estimate, lower, upper)]
 
 

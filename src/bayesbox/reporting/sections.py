@@ -1,0 +1,156 @@
+"""What a result says of itself, filed under a reviewer's headings, with what it leaves unsaid."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from bayesbox.analyses.effect import EffectTest
+from bayesbox.analyses.linear.comparison import LinearComparison
+from bayesbox.analyses.result import BayesTest
+from bayesbox.display.document import Block, Document, Facts, Heading, Table
+from bayesbox.display.numbers import (
+    format_error,
+    format_from_log,
+    format_number,
+    format_probabilities,
+)
+from bayesbox.display.plots.chart import Chart
+from bayesbox.display.result import Result
+from bayesbox.errors import InputError, NoAnswerError
+from bayesbox.inference.compare import PriorComparison
+from bayesbox.inference.comparison import Comparison
+from bayesbox.inference.posterior import Posterior
+from bayesbox.inference.predictions import replay_of
+
+QUESTION, DATA, PRIORS, RESULT = "Question", "Data", "Priors", "Result"
+
+_LABELS = {
+    QUESTION: re.compile(r"H[01]|θ|Effect .|Baseline model.*"),
+    DATA: re.compile(r"Data|Observed|Rows|Dropped|Sampling|Factors.*|Random terms"),
+    PRIORS: re.compile(r"(Model p|P)rior.*"),
+}
+
+
+class Section(NamedTuple):
+    heading: str
+    document: Document
+    charts: Sequence[Chart] = ()
+
+
+def title_of(result: Result) -> str:
+    match result:
+        case Posterior():
+            return "Bayesian update"
+        case PriorComparison():
+            return "Comparison of models"
+    first = result.describe()[0]
+    return first.text if isinstance(first, Heading) else "Bayesian analysis"
+
+
+def sections_of(result: Result) -> list[Section]:
+    own, notes = list(result.describe()), getattr(result, "notes", ())
+    filed: dict[str, list[Block]] = {QUESTION: _question(result), DATA: [], PRIORS: [], RESULT: []}
+    for block in [*own[isinstance(own[0], Heading) :], *_unsaid(result)]:
+        match block:
+            case Facts(items):
+                for item in items:
+                    found = (name for name, labels in _LABELS.items() if labels.fullmatch(item[0]))
+                    _add_line(filed[next(found, RESULT)], item)
+            case Table(headers=[_, str(second)]) if second.startswith("parameter prior"):
+                filed[PRIORS].append(block)
+            case _:
+                filed[DATA if block in notes else RESULT].append(block)
+    filed[DATA] += _samples(result)
+    sections = [Section(heading, blocks) for heading, blocks in filed.items() if blocks]
+    return [*sections, *plots("Plots", [], result)]
+
+
+def _add_line(blocks: list[Block], line: tuple[str, str]) -> None:
+    if blocks and isinstance(blocks[-1], Facts):
+        blocks[-1] = Facts([*blocks[-1].items, line])
+    else:
+        blocks.append(Facts([line]))
+
+
+def plots(heading: str, document: Document, result: Result) -> list[Section]:
+    """Every chart of a result. One that cannot be worked out is no reason to lose the report."""
+    charts, blocks = [], list(document)
+    for kind, make in result.charts().items():
+        try:
+            charts.append(make())
+        except (InputError, NoAnswerError) as error:
+            blocks.append(f"The plot of the {kind} is left out: {error}.")
+    return [Section(heading, blocks, charts)] if charts or blocks else []
+
+
+def _question(result: Result) -> list[Block]:
+    match result:
+        case BayesTest() if not result.shape:
+            return ["Which of these two hypotheses do the data favour, and how strongly?"]
+        case BayesTest():
+            return ["In each separate test, which hypothesis do the data favour, and how strongly?"]
+        case LinearComparison():
+            terms = ", ".join(result.terms)
+            return [f"Which of these terms help to account for the response: {terms}?"]
+        case Comparison():
+            return [f"Given these data, how probable is each of the {len(result.names):,} models?"]
+        case Posterior() if result.parts.pieces:
+            return ["Given these data, which values of θ are credible?"]
+        case Posterior():
+            return ["Given these data, how probable is each hypothesis?"]
+    return []
+
+
+def _unsaid(result: Result) -> Iterator[Block]:
+    """What printing leaves out for brevity."""
+    if isinstance(result, Posterior) and not result.shape and not result.parts.pieces:
+        meaning = result.likelihood.meaning
+        yield Facts(
+            [
+                *[("θ", meaning)] * bool(meaning),
+                ("Prior", result.prior.text(brief=True)),
+                ("Data", str(result.likelihood)),
+                ("Marginal likelihood", format_from_log(result.log_marginal_likelihood)),
+                ("Numerical error", f"{format_error(result.log_error)} in its log"),
+            ]
+        )
+    elif isinstance(result, Posterior) and result.shape:
+        worst = np.fmax.reduce(result.log_error, axis=None, initial=0)
+        yield Facts(
+            [("Numerical error", f"at most {format_error(worst)} in each log marginal likelihood")]
+        )
+    if isinstance(result, Posterior | PriorComparison) and not result.shape:
+        if replay := replay_of(result.likelihood):
+            yield Facts([("Observed", f"{replay.name}: {replay.observed:,.10g}")])
+    if isinstance(result, BayesTest) and not result.shape:
+        yield Facts([("In one sentence", result.sentence())])
+    if isinstance(result, PriorComparison) and result.likelihood.meaning:
+        yield Facts([("θ", result.likelihood.meaning)])
+    if isinstance(result, BayesTest | LinearComparison):
+        is_raw = isinstance(result, LinearComparison) or result.source.names
+        if is_raw and not np.any(result.dropped):
+            yield Facts([("Dropped", "none: no value was missing")])
+    if isinstance(result, Comparison) and not isinstance(result, LinearComparison):
+        logs = result.log_prior.reshape(len(result.names), -1)
+        is_said = result.shape and not isinstance(result, BayesTest)
+        if not is_said and logs.size and (logs == logs[:, :1]).all():
+            shown = zip(result.names[:20], format_probabilities(logs[:, 0]), strict=False)
+            more = ", …" * (len(result.names) > 20)
+            yield Facts([("Model prior", ", ".join(f"P({x}) = {p}" for x, p in shown) + more)])
+
+
+def _samples(result: Result) -> list[Block]:
+    """The size, mean and standard deviation of each sample in a single t test."""
+    if not isinstance(result, EffectTest) or result.shape or not result.observed.samples:
+        return []
+    samples, names = result.observed.samples, result.source.names
+    if len(names) != len(samples):
+        unnamed = ("group 1", "group 2") if len(samples) == 2 else ("sample",)
+        names = (" − ".join(names),) if names else unnamed
+    rows = [
+        [name, f"{int(x.n):,}", *(format_number(float(v), digits=6) for v in (x.mean, x.std))]
+        for name, x in zip(names, samples, strict=True)
+    ]
+    return [Table(["", "n", "mean", "SD"], rows)]
