@@ -1,5 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# Extra requirements for the checks, such as the lowest supported NumPy.
+PINS ?=
 
 .PHONY: demo test bench
 
@@ -26,5 +28,5 @@ $(BIN)/python:
 	@touch $@
 
 .venv/installed-%: pyproject.toml | $(BIN)/python
-	$(BIN)/pip install --quiet --editable ".[$*]"
+	$(BIN)/pip install --quiet --editable ".[$*]" $(PINS)
 	@touch $@
