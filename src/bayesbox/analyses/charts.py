@@ -43,22 +43,23 @@ def effect_charts(result: EffectTest) -> Charts:
 def _effect(result: EffectTest) -> Chart:
     words = result.observed.wording()
     quantity = f"{result.hypotheses.parameter.symbol}: {words.effect}"
-    if result.hypotheses.null_interval:
-        posterior = result.unrestricted_posterior()
-    else:
-        posterior = result.posterior("H1")
-    return effect_chart(result.hypotheses, posterior, result.log_bf10, quantity)
+    return effect_chart(result, result.hypotheses, quantity)
 
 
-def effect_chart(hypotheses: Hypotheses, posterior: Any, log_bf10: float, quantity: str) -> Chart:
-    """The posterior is that under H1, or under the whole prior if H0 is a range."""
-    name = "BF10" if log_bf10 >= 0 else "BF01"
-    title = f"{name} = {format_from_log(abs(log_bf10))}: {verbal_label(log_bf10)}"
+def effect_chart(test: Any, hypotheses: Hypotheses, quantity: str) -> Chart:
+    """A test's posterior under H1, or under the whole prior if H0 is a range."""
+    title = verdict(test.log_bf10)
     if hypotheses.null_interval:
         lower, upper = map(float, hypotheses.null_interval)
+        posterior = test.unrestricted_posterior()
         return update_chart(hypotheses.prior, posterior, title, quantity, null=(lower, upper))
-    null = float(hypotheses.null)
+    null, posterior = float(hypotheses.null), test.posterior("H1")
     return update_chart(hypotheses.h1, posterior, title, quantity, null=null, scope=" under H1")
+
+
+def verdict(log_bf10: float) -> str:
+    name = "BF10" if log_bf10 >= 0 else "BF01"
+    return f"{name} = {format_from_log(abs(log_bf10))}: {verbal_label(log_bf10)}"
 
 
 def group_labels(source: Source) -> dict[str, Any]:

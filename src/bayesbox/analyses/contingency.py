@@ -15,6 +15,7 @@ from bayesbox.analyses.hypotheses import Alternative, Hypotheses, Interval, Para
 from bayesbox.analyses.result import SUMMARIES, BayesTest, Lines, evidence_from_log_bf
 from bayesbox.checks import Array
 from bayesbox.display.calls import value_text
+from bayesbox.display.plots import Charts
 from bayesbox.distributions import Distribution, Point
 from bayesbox.errors import InputError, Statuses
 from bayesbox.evidence.marginal import Evidence, weigh
@@ -130,7 +131,7 @@ class ContingencyTest(BayesTest):
         model_prior: ModelPrior,
     ) -> None:
         self.table, self.sampling, self.concentration = table, sampling, concentration
-        self._hypotheses, plan = hypotheses, tables.PLANS[sampling]
+        self.hypotheses, plan = hypotheses, tables.PLANS[sampling]
         log_bf, error = by_blocks(
             lambda cells, a: dirichlet.total(plan(cells, a)),
             table,
@@ -147,7 +148,7 @@ class ContingencyTest(BayesTest):
     @np.errstate(all="ignore")
     def _restricted(self, whole: Evidence) -> Evidence:
         """Restricting a prior multiplies its evidence by the posterior mass over the prior mass."""
-        hypotheses, a = self._hypotheses, self.concentration[..., None, None]
+        hypotheses, a = self.hypotheses, self.concentration[..., None, None]
         after = _masses(self.table + a, hypotheses)
         if hypotheses.null_interval:
             before = _masses(np.zeros((2, 2)) + a, hypotheses)
@@ -168,7 +169,7 @@ class ContingencyTest(BayesTest):
 
     def _side_given_margins(self) -> Evidence:
         """Fixed margins are known before the data, and already tilt the odds of each sign."""
-        table = self.table if self._hypotheses.alternative == "greater" else self.table[..., ::-1]
+        table = self.table if self.hypotheses.alternative == "greater" else self.table[..., ::-1]
         a, greater = (
             self.concentration[..., None],
             Hypotheses(_LOG_ODDS_RATIO, None, "greater", None),
@@ -193,16 +194,26 @@ class ContingencyTest(BayesTest):
         whole = Belief(
             Parts(None, (piece,), self.status_codes), "the posterior of the log odds ratio"
         )
-        return self._hypotheses.with_prior(whole)
+        return self.hypotheses.with_prior(whole)
+
+    def prior_hypotheses(self) -> Hypotheses:
+        """H0 and H1 for a 2×2 table's log odds ratio, under the Dirichlet prior."""
+        piece = _log_odds_ratio(np.zeros((2, 2)) + self.concentration[..., None, None])
+        return self.hypotheses.with_prior(Belief(Parts(None, (piece,)), "the Dirichlet prior"))
+
+    def charts(self) -> Charts:
+        from bayesbox.analyses.category_charts import contingency_charts
+
+        return contingency_charts(self)
 
     def statements(self) -> tuple[str, str]:
         rows, columns = self.source.names or ("rows", "columns")
         independent = f"{rows} and {columns} are independent"
-        if self._hypotheses.null_interval:
-            return self._hypotheses.statements("", "")
-        if not self._hypotheses.is_restricted:
+        if self.hypotheses.null_interval:
+            return self.hypotheses.statements("", "")
+        if not self.hypotheses.is_restricted:
             return independent, f"{rows} and {columns} are associated"
-        words = "more common" if self._hypotheses.alternative == "greater" else "less common"
+        words = "more common" if self.hypotheses.alternative == "greater" else "less common"
         return independent, f"the first column is {words} in the first row than in the second"
 
     def prior_lines(self) -> Lines:
@@ -219,7 +230,7 @@ class ContingencyTest(BayesTest):
         if self.table.shape != (2, 2):
             return []
         lines = [("Posterior of ψ under H1", estimate_text(self.posterior("H1")))]
-        if self._hypotheses.is_restricted:
+        if self.hypotheses.is_restricted:
             lines.append(
                 ("Posterior of ψ, unrestricted", estimate_text(self.unrestricted_posterior()))
             )
@@ -275,4 +286,4 @@ def _from_data(
         table, categories = padded[..., rows, :][..., columns], levels
     sides = zip(("Rows", "Columns"), names, categories, strict=True)
     order = " ".join(f"{side} are {name!r}: {listed(labels)}." for side, name, labels in sides)
-    return table, replace(source, notes=(*source.notes, order))
+    return table, replace(source, levels=tuple(categories), notes=(*source.notes, order))

@@ -1,5 +1,6 @@
 """Model-averaged meta-analysis."""
 
+from dataclasses import replace
 from typing import Any, Literal
 
 import numpy as np
@@ -15,7 +16,7 @@ from bayesbox.errors import InputError, Status
 from bayesbox.inference.comparison import ModelPrior
 from bayesbox.likelihoods.studies import Studies, StudiesInEffect
 from bayesbox.numerics.parts import ALL_OK
-from bayesbox.tabular import read_columns
+from bayesbox.tabular import as_table, read_columns
 from bayesbox.tabular.moments import Source
 
 Scale = Literal["d", "fisher_z", "log_odds"]
@@ -33,6 +34,7 @@ def meta_analysis(
     alternative: Alternative = "two-sided",
     null_interval: Interval = None,
     model_prior: ModelPrior = None,
+    labels: Any = None,
     axis: int = 0,
     data: object = None,
     by: frames.By = None,
@@ -56,6 +58,7 @@ def meta_analysis(
         null_interval: (lower, upper) for μ. H0 is then the prior inside it, and H1 the prior
             outside it, or on the side that `alternative` names.
         model_prior: A probability for each of the four models. The default is ¼ each.
+        labels: The studies' names, for the forest plot. With `data`, the name of a column.
         axis: The axis along which the studies lie.
         data: Any data frame, or the path of a file.
         by: Columns for each of whose labels a separate analysis is run.
@@ -84,8 +87,23 @@ def meta_analysis(
         frames.refuse_without_data(by=by)
         pooled = _from_arrays(estimates, ses, axis)
     else:
+        data = as_table(data)
         pooled = _from_data(estimates, ses, data, by)
+    if labels is not None:
+        pooled = _labelled(pooled, labels, data)
     return MetaAnalysis(pooled, hypotheses, heterogeneity, model_prior)
+
+
+def _labelled(pooled: Pooled, labels: Any, data: object) -> Pooled:
+    if pooled.source.by:
+        raise InputError("labels= names the studies of one analysis, so it cannot go with by=")
+    if data is not None:
+        column = read_columns(data, factors=[labels]).factors[labels]
+        labels = [column.levels[code] if code >= 0 else "" for code in column.codes]
+    count = pooled.estimates.shape[-1]
+    if np.shape(labels) != (count,):
+        raise InputError(f"labels must name each of the {count:,} studies; got {labels!r:.80}")
+    return pooled._replace(source=replace(pooled.source, levels=tuple(labels)))
 
 
 def _checked(estimates: Any, ses: Any) -> tuple[Array, Array]:
@@ -149,6 +167,6 @@ def _pooled(y: Array, se: Array, source: Source) -> Pooled:
         y = se = np.full((*y.shape[:-1], 1), np.nan)
     is_missing = np.isnan(y) | np.isnan(se)
     n = np.asarray((~is_missing).sum(axis=-1))
-    se = np.where(is_missing, np.where(n[..., None], np.inf, 1.0), se)
-    studies = Studies.of(np.where(is_missing, 0.0, y), se)
-    return Pooled(studies, n, worst(ALL_OK, {Status.TOO_FEW_VALUES: n == 0}), source)
+    usable = np.where(is_missing, np.where(n[..., None], np.inf, 1.0), se)
+    studies = Studies.of(np.where(is_missing, 0.0, y), usable)
+    return Pooled(studies, n, worst(ALL_OK, {Status.TOO_FEW_VALUES: n == 0}), source, y, se)

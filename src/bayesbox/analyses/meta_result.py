@@ -17,6 +17,7 @@ from bayesbox.analyses.result import BayesTest, Lines
 from bayesbox.checks import Array
 from bayesbox.display.document import Document, Facts, Heading, Table
 from bayesbox.display.numbers import format_error, format_from_log, format_probabilities
+from bayesbox.display.plots import Charts
 from bayesbox.distributions import Distribution, Point
 from bayesbox.errors import BatchWarning, Statuses
 from bayesbox.evidence.marginal import Evidence, weigh
@@ -42,6 +43,9 @@ class Pooled(NamedTuple):
     n: Array
     status: Statuses
     source: Source
+    estimates: Array
+    """As given, along the last axis. Any labels are the source's levels."""
+    ses: Array
 
 
 class MetaAnalysis(Comparison):
@@ -167,6 +171,11 @@ class MetaAnalysis(Comparison):
             more[f"posterior_{name.replace(' ', '_')}"] = probability
         first = {name + "_" * (name in more): v for name, v in self.effect.columns().items()}
         return first | {name: np.ravel(values) for name, values in more.items()}
+
+    def charts(self) -> Charts:
+        from bayesbox.analyses.meta_charts import meta_charts
+
+        return meta_charts(self)
 
     def describe(self) -> Document:
         effect, tau = self.effect, self.heterogeneity

@@ -13,6 +13,7 @@ from bayesbox.analyses.categories import by_blocks, cell_counts, counted, positi
 from bayesbox.analyses.result import SUMMARIES, BayesTest, Lines, evidence_from_log_bf
 from bayesbox.checks import Array
 from bayesbox.display.calls import value_text
+from bayesbox.display.plots import Charts
 from bayesbox.distributions import Beta, Distribution
 from bayesbox.errors import InputError, Statuses
 from bayesbox.inference.comparison import ModelPrior
@@ -108,6 +109,11 @@ class MultinomialTest(BayesTest):
     def _posterior(self, model: int) -> Distribution:
         raise InputError("a multinomial test has no single effect; use proportions()")
 
+    def charts(self) -> Charts:
+        from bayesbox.analyses.category_charts import multinomial_charts
+
+        return multinomial_charts(self)
+
     def statements(self) -> tuple[str, str]:
         subject = "the categories" + "".join(f" of {name}" for name in self.source.names)
         if (self.p == self.p[..., :1]).all():
@@ -139,4 +145,6 @@ def _from_data(
     if p is not None:
         padded = np.pad(observed, [(0, 0)] * (observed.ndim - 1) + [(0, 1)])
         observed, labels = padded[..., positions("p", name, list(p), labels)], list(p)
-    return observed, replace(source, notes=(*source.notes, f"The categories are {listed(labels)}."))
+    return observed, replace(
+        source, levels=tuple(labels), notes=(*source.notes, f"The categories are {listed(labels)}.")
+    )

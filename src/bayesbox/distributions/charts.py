@@ -91,13 +91,15 @@ def update_chart(
         marks |= {"region": ("H0", *null)} if is_in_view else {}
         notes += ("The range of H0 lies beyond the axis.",) * (not is_in_view)
     elif null is not None and front.pieces:
-        logs = prior.logpdf(null), posterior.logpdf(null)
+        heights = prior.logpdf(null), posterior.logpdf(null)
         place = f"at {format_number(null, digits=8)}"
         if limits[0] <= null <= limits[1]:
-            marks["heights"] = f"heights {place}", null, np.exp(logs)
+            marks["heights"] = f"heights {place}", null, np.exp(heights)
         else:
             place += ", beyond the axis"
-        notes += ("Density {}: prior {}, posterior {}.".format(place, *map(format_from_log, logs)),)
+        notes += (
+            "Density {}: prior {}, posterior {}.".format(place, *map(format_from_log, heights)),
+        )
     return Densities(
         title=title,
         x_label=quantity,

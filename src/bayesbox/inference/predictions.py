@@ -36,6 +36,8 @@ class Replay(NamedTuple):
 def replay_of(data: Likelihood) -> Replay | None:
     """None if the data do not come down to one number."""
     match data:
+        case _ if data.shape:
+            return None
         case L.Binomial() | L.Bernoulli():
             n = float(data.trials)
             return Replay(

@@ -87,6 +87,7 @@ def _size(value: object) -> int:
 
 
 def _arguments(result: Result) -> Arguments | None:
+    options: dict[str, Any]
     match result:
         case Posterior():
             return "update", [result.prior, result.likelihood], {}
@@ -109,8 +110,9 @@ def _arguments(result: Result) -> Arguments | None:
         case MetaAnalysis():
             options = {"prior": result.prior, "heterogeneity_prior": result.heterogeneity_prior}
             options |= _restrictions(result.hypotheses) | {"model_prior": result.model_prior}
-            options["axis"] = -1 if result.estimates.ndim > 1 else None
-            return "meta_analysis", [result.estimates, result.ses], options
+            options["axis"] = -1 if result.pooled.n.ndim else None
+            options["labels"] = result.pooled.source.levels
+            return "meta_analysis", [result.pooled.estimates, result.pooled.ses], options
         case LinearTest(summary=x):
             options = {"scale": result.scale, "model_prior": result.model_prior}
             if x.is_regression:
@@ -127,7 +129,7 @@ def _arguments(result: Result) -> Arguments | None:
 
 def _effect_test(result: EffectTest) -> Arguments | None:
     """From the test's summary statistics, so that the raw data are not needed."""
-    options = {"prior": result.prior, **_restrictions(result.hypotheses)}
+    options: dict[str, Any] = {"prior": result.prior, **_restrictions(result.hypotheses)}
     options["model_prior"] = result.model_prior
     figures: Any
     match data := result.observed.likelihood:

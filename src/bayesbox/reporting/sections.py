@@ -6,11 +6,18 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bayesbox.analyses.category_charts import category_names, table_names
+from bayesbox.analyses.contingency import ContingencyTest
 from bayesbox.analyses.effect import EffectTest
 from bayesbox.analyses.linear.comparison import LinearComparison
+from bayesbox.analyses.meta_charts import study_names
+from bayesbox.analyses.meta_result import MetaAnalysis
+from bayesbox.analyses.multinomial import MultinomialTest
 from bayesbox.analyses.result import BayesTest
+from bayesbox.checks import Array
 from bayesbox.display.document import Block, Document, Facts, Heading, Table
 from bayesbox.display.numbers import (
+    abridged,
     format_error,
     format_from_log,
     format_number,
@@ -26,6 +33,7 @@ from bayesbox.inference.predictions import replay_of
 
 QUESTION, DATA, PRIORS, RESULT = "Question", "Data", "Priors", "Result"
 
+_MOST_ROWS, _MOST_COLUMNS = 100, 12
 _LABELS = {
     QUESTION: re.compile(r"H[01]|θ|Effect .|Baseline model.*"),
     DATA: re.compile(r"Data|Observed|Rows|Dropped|Sampling|Factors.*|Random terms"),
@@ -62,7 +70,7 @@ def sections_of(result: Result) -> list[Section]:
                 filed[PRIORS].append(block)
             case _:
                 filed[DATA if block in notes else RESULT].append(block)
-    filed[DATA] += _samples(result)
+    filed[DATA] += _data_table(result)
     sections = [Section(heading, blocks) for heading, blocks in filed.items() if blocks]
     return [*sections, *plots("Plots", [], result)]
 
@@ -91,6 +99,8 @@ def _question(result: Result) -> list[Block]:
             return ["Which of these two hypotheses do the data favour, and how strongly?"]
         case BayesTest():
             return ["In each separate test, which hypothesis do the data favour, and how strongly?"]
+        case MetaAnalysis():
+            return ["Is there an effect across these studies, and does it differ between them?"]
         case LinearComparison():
             terms = ", ".join(result.terms)
             return [f"Which of these terms help to account for the response: {terms}?"]
@@ -121,10 +131,9 @@ def _unsaid(result: Result) -> Iterator[Block]:
         yield Facts(
             [("Numerical error", f"at most {format_error(worst)} in each log marginal likelihood")]
         )
-    if isinstance(result, Posterior | PriorComparison) and not result.shape:
-        if replay := replay_of(result.likelihood):
-            yield Facts([("Observed", f"{replay.name}: {replay.observed:,.10g}")])
-    if isinstance(result, BayesTest) and not result.shape:
+    if isinstance(result, Posterior | PriorComparison) and (replay := replay_of(result.likelihood)):
+        yield Facts([("Observed", f"{replay.name}: {replay.observed:,.10g}")])
+    if isinstance(result, BayesTest | MetaAnalysis) and not result.shape:
         yield Facts([("In one sentence", result.sentence())])
     if isinstance(result, PriorComparison) and result.likelihood.meaning:
         yield Facts([("θ", result.likelihood.meaning)])
@@ -141,16 +150,39 @@ def _unsaid(result: Result) -> Iterator[Block]:
             yield Facts([("Model prior", ", ".join(f"P({x}) = {p}" for x, p in shown) + more)])
 
 
-def _samples(result: Result) -> list[Block]:
-    """The size, mean and standard deviation of each sample in a single t test."""
-    if not isinstance(result, EffectTest) or result.shape or not result.observed.samples:
-        return []
+def _data_table(result: Result) -> list[Block]:
+    """The summaries that a single test was run on, where they are more than a line."""
+    match result:
+        case Comparison() if result.shape:
+            return []
+        case EffectTest() if result.observed.samples:
+            return [_samples(result)]
+        case MetaAnalysis(pooled=studies):
+            names, figures = study_names(result), (studies.estimates, studies.ses)
+            return [_listed(["study", "estimate", "standard error"], names, np.transpose(figures))]
+        case ContingencyTest() if result.table.shape[1] <= _MOST_COLUMNS:
+            rows, columns = table_names(result)
+            return [_listed(["", *columns], rows, result.table)]
+        case MultinomialTest():
+            counts = np.transpose([result.observed, result.p * result.n])
+            return [
+                _listed(["category", "count", "expected under H0"], category_names(result), counts)
+            ]
+    return []
+
+
+def _listed(headers: list[str], names: list[str], figures: Array) -> Table:
+    def cells(row: int) -> list[str]:
+        texts = (f"{x:,.0f}" if x % 1 == 0 else format_number(x, digits=6) for x in figures[row])
+        return [names[row], *texts]
+
+    return Table(headers, abridged(len(names), cells, limit=_MOST_ROWS))
+
+
+def _samples(result: EffectTest) -> Table:
     samples, names = result.observed.samples, result.source.names
     if len(names) != len(samples):
         unnamed = ("group 1", "group 2") if len(samples) == 2 else ("sample",)
         names = (" − ".join(names),) if names else unnamed
-    rows = [
-        [name, f"{int(x.n):,}", *(format_number(float(v), digits=6) for v in (x.mean, x.std))]
-        for name, x in zip(names, samples, strict=True)
-    ]
-    return [Table(["", "n", "mean", "SD"], rows)]
+    figures = np.array([[x.n, x.mean, x.std] for x in samples], float)
+    return _listed(["", "n", "mean", "SD"], list(names), figures)

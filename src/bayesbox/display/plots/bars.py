@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
+from numpy.typing import NDArray
 
 from bayesbox.checks import Array
 from bayesbox.display.numbers import format_probabilities
@@ -61,7 +62,7 @@ class Bars(Chart):
         return legend if len(legend) > 1 else []
 
 
-def leading(log_probabilities: Array, noun: str) -> tuple[Array, tuple[str, ...]]:
+def leading(log_probabilities: Array, noun: str) -> tuple[NDArray[np.intp], tuple[str, ...]]:
     """The rows to draw: all, in order, or if there are too many the most probable, with a note."""
     count = len(log_probabilities)
     if count <= MOST_ROWS:

@@ -48,6 +48,8 @@ class Forest(_Rows):
     weights: Array | None = None
     """Of the rows that are not pooled: the area of each one's square."""
     null: float | None = None
+    expected: tuple[str, Array] | None = None
+    """A named value to mark in each row."""
 
     @cached_property
     def texts(self) -> list[str]:
@@ -76,8 +78,13 @@ class Forest(_Rows):
             ax.axvline(self.null, color=ink(), linewidth=1, linestyle=":")
         label_rows(ax, self.labels)
         self._figures(ax, self.texts)
+        legend: Legend = []
+        if self.expected:
+            name, values = self.expected
+            (marks,) = ax.plot(values, rows, "|", color=ORANGE, markersize=13, markeredgewidth=2.5)
+            legend.append((marks, name))
         number_x_axis(ax, self.room(ax))
-        return []
+        return legend
 
 
 def _to_one_place(estimate: float, lower: float, upper: float) -> list[str]:
