@@ -1,5 +1,6 @@
 """The charts of counts in categories: a contingency table, or a test of fit."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -20,13 +21,11 @@ def contingency_charts(result: ContingencyTest) -> Charts:
     if result.shape:
         return bayes_test_charts(result, {"concentration": result.concentration})
     charts = {"table": partial(_table, result), **bayes_test_charts(result)}
-    if result.table.shape != (2, 2):
-        return charts
-    quantity = "ψ: the log odds ratio"
-    return {
-        "posterior": lambda: effect_chart(result, result.prior_hypotheses(), quantity),
-        **charts,
-    }
+    return (
+        {"posterior": partial(_odds_ratio, result), **charts}
+        if result.table.shape == (2, 2)
+        else charts
+    )
 
 
 def multinomial_charts(result: MultinomialTest) -> Charts:
@@ -45,6 +44,14 @@ def category_names(result: MultinomialTest) -> list[str]:
 
 def _names(labels: Any, count: int, noun: str) -> list[str]:
     return list(map(str, labels)) or [f"{noun} {number}" for number in range(1, count + 1)]
+
+
+def _odds_ratio(result: ContingencyTest) -> Chart:
+    chart = effect_chart(result, result.prior_hypotheses(), "ψ: the log odds ratio")
+    if result.hypotheses.null_interval:
+        return chart
+    caution = "Independence has its own prior, so the Bayes factor is not the ratio of the heights."
+    return replace(chart, notes=(*chart.notes, caution))
 
 
 @np.errstate(invalid="ignore")

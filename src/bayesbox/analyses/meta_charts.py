@@ -48,7 +48,7 @@ def _forest(result: MetaAnalysis) -> Chart:
     own = y[rows, None] + se[rows, None] * ndtri(levels)
     lower, middle, upper = np.vstack([own, *(each.ppf(levels) for each in pooled.values())]).T
     return Forest(
-        title=verdict(result.log_bf10),
+        title=verdict(result.log_bf10).replace("H1", "an effect").replace("H0", "no effect"),
         x_label="effect, with its 95% interval",
         labels=[*(names[row] for row in rows), *pooled],
         estimates=middle,

@@ -90,7 +90,9 @@ def update_chart(
         is_in_view = null[0] < limits[1] and null[1] > limits[0]
         marks |= {"region": ("H0", *null)} if is_in_view else {}
         notes += ("The range of H0 lies beyond the axis.",) * (not is_in_view)
-    elif null is not None and front.pieces:
+    elif null is not None and (back.atoms.size or not front.pieces):
+        marks["rule"] = "H0", null
+    elif null is not None:
         heights = prior.logpdf(null), posterior.logpdf(null)
         place = f"at {format_number(null, digits=8)}"
         if limits[0] <= null <= limits[1]:

@@ -14,6 +14,7 @@ from bayesbox.display.result import Result
 from bayesbox.inference.comparison import Comparison
 from bayesbox.inference.posterior import Posterior
 from bayesbox.likelihoods.two_groups import RateRatio
+from bayesbox.studies.design.outcomes import Power, Stopping
 
 _REFERENCES = {
     "Gronau, Heck et al., 2021": "Gronau, Q. F., Heck, D. W., Berkhout, S. W., Haaf, J. M., &"
@@ -82,6 +83,12 @@ _BY_RESULT = {
     Anova: "The errors are taken to be independent and normal, with flat priors on the grand mean"
     " and on log σ. Each term's standardised effects have a multivariate Cauchy prior (Rouder et"
     " al., 2012).",
+    Power: "The test's own prior defines the Bayes factor, and the stated true effect generates the"
+    " data (Schönbrodt & Wagenmakers, 2018). Each probability is that of the test statistic lying"
+    " beyond its critical values; no studies are simulated.",
+    Stopping: "The study stops at the first look where the Bayes factor reaches a threshold, and the"
+    " stated true effect generates the data (Schönbrodt & Wagenmakers, 2018). The distribution of"
+    " the statistic is carried from look to look; no studies are simulated.",
     Posterior: "The posterior is the prior times the likelihood, divided by the sum or integral of"
     " that product, which is the marginal likelihood (Jeffreys, 1961). Intervals have equal tails.",
 }

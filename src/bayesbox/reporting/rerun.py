@@ -22,6 +22,7 @@ from bayesbox.display.result import Result
 from bayesbox.inference.compare import PriorComparison
 from bayesbox.inference.posterior import Posterior
 from bayesbox.likelihoods.two_groups import RateRatio
+from bayesbox.studies.design.outcomes import Power, Stopping
 
 _MOST_NUMBERS = 5000
 _LONGEST_LINE = 72
@@ -46,7 +47,7 @@ def python_call(result: Result) -> Call | None:
     name, arguments, options = found
     options = {key: value for key, value in options.items() if _size(value)}
     if _size([arguments, options]) > _MOST_NUMBERS:
-        return Call(f"This came from {name} in Python, with too many numbers to list here.")
+        return Call("This came from Python, with too many numbers to list here.")
     code = "result = " + call_text(False, name, *arguments, **options)
     if len(code) > _LONGEST_LINE:
         lines = [value_text(value, False) for value in arguments if value is not None]
@@ -55,7 +56,7 @@ def python_call(result: Result) -> Call | None:
     try:
         tree = ast.parse(code).body[0]
     except SyntaxError:
-        return Call(f"This came from {name} in Python, with an object that cannot be written out.")
+        return Call("This came from Python, with an object that cannot be written out.")
     names = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)} - {"result"}
     modules = {
         "math": ["inf", "nan"],
@@ -113,6 +114,10 @@ def _arguments(result: Result) -> Arguments | None:
             options["axis"] = -1 if result.pooled.n.ndim else None
             options["labels"] = result.pooled.source.levels
             return "meta_analysis", [result.pooled.estimates, result.pooled.ses], options
+        case Power():
+            return f"{result.design!r}.power", [result.n], {}
+        case Stopping():
+            return f"{result.design!r}.sequential", [result.looks], {}
         case LinearTest(summary=x):
             options = {"scale": result.scale, "model_prior": result.model_prior}
             if x.is_regression:

@@ -30,12 +30,15 @@ from bayesbox.inference.compare import PriorComparison
 from bayesbox.inference.comparison import Comparison
 from bayesbox.inference.posterior import Posterior
 from bayesbox.inference.predictions import replay_of
+from bayesbox.studies.design.outcomes import Power, Stopping
 
 QUESTION, DATA, PRIORS, RESULT = "Question", "Data", "Priors", "Result"
 
 _MOST_ROWS, _MOST_COLUMNS = 100, 12
 _LABELS = {
-    QUESTION: re.compile(r"H[01]|θ|Effect .|Baseline model.*"),
+    QUESTION: re.compile(
+        r"H[01]|θ|Effect .|Baseline model.*|True effect.*|Threshold|Sample size|Looks"
+    ),
     DATA: re.compile(r"Data|Observed|Rows|Dropped|Sampling|Factors.*|Random terms"),
     PRIORS: re.compile(r"(Model p|P)rior.*"),
 }
@@ -106,6 +109,8 @@ def _question(result: Result) -> list[Block]:
             return [f"Which of these terms help to account for the response: {terms}?"]
         case Comparison():
             return [f"Given these data, how probable is each of the {len(result.names):,} models?"]
+        case Power() | Stopping():
+            return ["How likely is this study to give compelling evidence, and for which side?"]
         case Posterior() if result.parts.pieces:
             return ["Given these data, which values of θ are credible?"]
         case Posterior():

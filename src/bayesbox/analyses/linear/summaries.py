@@ -11,6 +11,7 @@ from bayesbox.analyses.linear.variables import check_scales
 from bayesbox.analyses.result import BayesTest, Lines, evidence_from_log_bf
 from bayesbox.checks import Array
 from bayesbox.display.numbers import format_number
+from bayesbox.display.plots import Charts
 from bayesbox.errors import Status
 from bayesbox.inference.comparison import ModelPrior
 from bayesbox.numerics.g_prior import g_prior_log_bf
@@ -114,6 +115,13 @@ class LinearTest(BayesTest):
     @property
     def title(self) -> str:
         return "regression" if self.summary.is_regression else "one-way ANOVA"
+
+    def charts(self) -> Charts:
+        from bayesbox.analyses.charts import bayes_test_charts
+
+        statistic = "R²" if self.summary.is_regression else "F"
+        varying = {statistic: self.summary.statistic, "n": self.summary.n, "scale": self.scale}
+        return bayes_test_charts(self, varying)
 
     def statements(self) -> tuple[str, str]:
         if self.summary.is_regression:

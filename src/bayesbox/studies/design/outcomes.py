@@ -11,6 +11,7 @@ from bayesbox import checks
 from bayesbox.checks import Array
 from bayesbox.display.document import Document, Facts, Heading, Table
 from bayesbox.display.numbers import abridged, format_error
+from bayesbox.display.plots import Charts
 from bayesbox.display.result import Result
 from bayesbox.errors import NoAnswerError
 from bayesbox.studies.design.bridge import Bridge
@@ -50,6 +51,11 @@ class Power(Result, checks.Immutable):
         own = {name: getattr(self, name) for name in ("n", *verdicts)}
         null = {f"{name}_under_h0": getattr(self.under_h0, name) for name in verdicts}
         return {name: np.ravel(values) for name, values in (own | null).items()}
+
+    def charts(self) -> Charts:
+        from bayesbox.studies.design.charts import power_chart
+
+        return {"power": lambda: power_chart(self)}
 
     def describe(self) -> Document:
         n, *chances = map(np.asarray, self.columns().values())
@@ -146,6 +152,11 @@ class Stopping(Result, checks.Immutable):
         own = {name: getattr(self, name) for name in names}
         null = {f"{name}_under_h0": getattr(self.under_h0, name) for name in names}
         return {"n": self.looks, **own, **null}
+
+    def charts(self) -> Charts:
+        from bayesbox.studies.design.charts import sizes_chart, stopping_chart
+
+        return {"stopping": lambda: stopping_chart(self), "sizes": lambda: sizes_chart(self)}
 
     def describe(self) -> Document:
         looks, by_h1, by_h0 = self.looks, self.stop_h1.cumsum(), self.stop_h0.cumsum()
