@@ -17,8 +17,11 @@ def unbalanced_log_bfs(
     design: Design, models: Sequence[Sequence[Term]], scales: Scales
 ) -> tuple[Array, Array]:
     """Each model's log Bayes factor against the grand mean (NaN for a perfect fit), and error."""
+    from threadpoolctl import threadpool_limits
+
     blocks = Blocks.of(design, max(models, key=len))
-    with np.errstate(all="ignore"):
+    # The matrices are small and many, so BLAS's own threads would mostly wait for one another.
+    with np.errstate(all="ignore"), threadpool_limits(1, "blas"):
         results = [_integrate(ConditionalModel(blocks, terms, scales)) for terms in models]
     log_bf, error = np.array(results).T
     return log_bf, error
