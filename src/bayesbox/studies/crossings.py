@@ -1,7 +1,7 @@
 """Where costly functions cross a level, for many at once and in few calls.
 
-SciPy's `find_root` takes batches too, but not functions of whole numbers, and its overhead for a
-step is more than the Bayes factors of a whole design cost.
+SciPy's `find_root` takes batches too, but cannot be handed the values at the brackets' ends, and
+each call of the function costs a design as much as all its other work.
 """
 
 from collections.abc import Callable, Sequence
@@ -20,15 +20,15 @@ _MOST_STEPS = 200
 _QUARTERS = np.arange(1, 4) / 4
 
 
-def below_levels(f: Function, grid: Array, levels: Sequence[float], *, whole: bool) -> Array:
+def below_levels(f: Function, grid: Array, levels: Sequence[float]) -> Array:
     """The interval (start, stop] in which f < level, with shape (levels, 2, rows).
 
     Each f must fall and then rise, though either part may be missing. `grid` has a rising row of
     points for each, from one end of its range to the other. An interval that reaches an end is
-    infinite there, and an empty one has start = stop. If `whole`, f takes whole numbers only.
+    infinite there, and an empty one has start = stop.
     """
     rows = np.arange(len(grid))
-    x, y = _with_floor(f, grid, _on_grid(f, grid, rows), levels, whole)
+    x, y = _with_floor(f, grid, _on_grid(f, grid, rows), levels)
     level = np.reshape(levels, (-1, 1, 1))
     is_below = y < level
     first, last = is_below.argmax(axis=-1), x.shape[1] - 1 - is_below[..., ::-1].argmax(axis=-1)
@@ -41,7 +41,6 @@ def below_levels(f: Function, grid: Array, levels: Sequence[float], *, whole: bo
         lambda at, bracket: f(at, row[bracket]) - target[bracket],
         (x[inside], x[outside]),
         (y[inside] - target, y[outside] - target),
-        whole=whole,
     )
     return np.where(is_below.any(axis=-1)[:, None], ends, x[rows, y.argmin(axis=1)])
 
@@ -54,9 +53,7 @@ def _on_grid(f: Function, grid: Array, rows: Rows) -> Array:
 
 
 @np.errstate(all="ignore")
-def _with_floor(
-    f: Function, x: Array, y: Array, levels: Sequence[float], whole: bool
-) -> tuple[Array, Array]:
+def _with_floor(f: Function, x: Array, y: Array, levels: Sequence[float]) -> tuple[Array, Array]:
     """Add each function's lowest point, as nearly as it takes to tell which levels it is below."""
     found_x, found_y = x[:, 0].copy(), y[:, 0].copy()
     rows, near_x, near_y = np.arange(len(x)), x, y
@@ -73,12 +70,11 @@ def _with_floor(
         depth = 2 * np.fmax.reduce(rises / gaps * gaps[:, ::-1], axis=1)
         floor, level = near_y[:, 1], np.reshape(levels, (-1, 1))
         is_in_doubt = ((floor - depth < level) & (level <= floor)).any(axis=0)
-        is_in_doubt &= gaps.max(axis=1) > (1 if whole else 1e-6)
+        is_in_doubt &= gaps.max(axis=1) > 1e-6
         if not is_in_doubt.any():
             break
         rows, near_x, near_y, gaps = (a[is_in_doubt] for a in (rows, near_x, near_y, gaps))
         new = (near_x[:, :2, None] + gaps[..., None] * _QUARTERS).reshape(len(rows), -1)
-        new = np.rint(new) if whole else new
         near_x, near_y = _merged(near_x, near_y, new, _on_grid(f, new, rows))
     return _merged(x, y, found_x[:, None], found_y[:, None])
 
@@ -90,26 +86,16 @@ def _merged(x: Array, y: Array, more_x: Array, more_y: Array) -> tuple[Array, Ar
 
 
 @np.errstate(all="ignore")
-def roots(
-    f: Function, ends: tuple[Array, Array], values: tuple[Array, Array], *, whole: bool = False
-) -> Array:
-    """A root in each bracket, by Chandrupatla's mix of bisection and inverse quadratic steps.
-
-    If `whole`, this is the lesser of the two neighbours between which f changes sign.
-    """
+def roots(f: Function, ends: tuple[Array, Array], values: tuple[Array, Array]) -> Array:
+    """A root in each bracket, by Chandrupatla's mix of bisection and inverse quadratic steps."""
     (a, b), (fa, fb) = ends, map(_straightened, values)
-    found, rows, step = np.empty(a.size), np.arange(a.size), fa / (fa - fb)
+    found, rows, step = np.empty(a.size), np.arange(a.size), (fa / (fa - fb)).clip(1e-3, 1 - 1e-3)
     for _ in range(_MOST_STEPS):
-        low, high = np.minimum(a, b), np.maximum(a, b)
-        found[rows] = low if whole else a + (b - a) * fa / (fa - fb)
-        margin = 1.0 if whole else _TOLERANCE * (1 + abs(a))
-        is_open = high - low > margin
-        if not whole:
-            is_open &= abs(fa) > _TOLERANCE
+        found[rows] = a + (b - a) * fa / (fa - fb)
+        is_open = (abs(fa) > _TOLERANCE) & (abs(b - a) > 1e-13 * (1 + abs(a)))
         if not is_open.any():
             break
         x = a + step * (b - a)
-        x = np.clip(np.rint(x), low + 1, high - 1) if whole else x
         x, a, b, fa, fb, rows = (array[is_open] for array in (x, a, b, fa, fb, rows))
         fx = _straightened(f(x, rows))
         is_beside_a = (fx < 0) == (fa < 0)

@@ -14,7 +14,7 @@ from bayesbox.errors import InputError
 
 Thresholds = float | Mapping[str, float]
 
-_TIE = 1e-9
+_TIE = 1e-8
 """Counts often give a Bayes factor that equals a threshold, and rounding must not decide those."""
 
 

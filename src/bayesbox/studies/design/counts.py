@@ -1,6 +1,6 @@
 """Plans for counts of successes: one proportion, or two in an A/B test."""
 
-from functools import partial
+from typing import Any
 
 import numpy as np
 from scipy import special
@@ -13,13 +13,17 @@ from bayesbox.checks import Array
 from bayesbox.display.numbers import format_number
 from bayesbox.distributions import Distribution
 from bayesbox.errors import InputError
+from bayesbox.evidence.nuisance import LogOddsRatioKernel
 from bayesbox.inference.domain import within_domain
 from bayesbox.likelihoods.counts import Binomial
 from bayesbox.likelihoods.estimates import NormalEstimate
-from bayesbox.numerics.kernel import Landmark
+from bayesbox.numerics.families import ONE, ZERO, BetaKernel
+from bayesbox.numerics.kernel import Curve, Landmark
+from bayesbox.numerics.log_odds import LogOddsKernel
 from bayesbox.numerics.parts import Parts
+from bayesbox.studies.design.contours import whole_critical_values
 from bayesbox.studies.design.plan import Cases, Plan
-from bayesbox.studies.threshold import single
+from bayesbox.studies.threshold import Threshold, single
 
 _NEGLIGIBLE = 1e-10
 
@@ -55,6 +59,12 @@ class BinomialPlan(Counted):
         self.baseline = format_number(float(self.p), digits=12)
         self.hypotheses = Hypotheses(CHANCE, prior, alternative, null_interval, null=self.p)
 
+    def curve(self, x: Array, n: Array, given: Array) -> Curve:
+        return Curve((BetaKernel(x + 1, n - x + 1, ZERO, ONE),), ZERO, ZERO)
+
+    def critical_values(self, cases: Cases, threshold: Threshold) -> Array:
+        return np.floor(super().critical_values(cases, threshold))
+
     def grid(self, cases: Cases) -> Array:
         null = self.p if self.hypotheses.null_interval is None else self.hypotheses.h0.median()
         return _grid(cases.n * null, np.sqrt(cases.n * null * (1 - null)), cases.n)
@@ -68,6 +78,7 @@ class ABPlan(Counted):
     """x is the count in arm B, and there is a case for each plausible count in arm A."""
 
     title, unit, is_costly = "A/B test", "in each arm", True
+    has_quick_routes = False
     subject, baseline = "the chance of success in B", "that in A"
 
     def __init__(
@@ -82,14 +93,8 @@ class ABPlan(Counted):
         if baseline is None:
             raise InputError("an A/B design needs baseline=, the true chance of success in arm A")
         self.rate = _open_probability("baseline", baseline)
-        self._test = partial(
-            ab_test,
-            baseline_prior=baseline_prior,
-            prior=prior,
-            alternative=alternative,
-            null_interval=null_interval,
-        )
-        self._example = self._test(0, 1, 0, 1)
+        options: Any = {"prior": prior, "alternative": alternative, "null_interval": null_interval}
+        self._example = ab_test(0, 1, 0, 1, baseline_prior=baseline_prior, **options)
         checks.require(not self._example.shape, "a design takes single priors, not a batch of them")
         self.hypotheses = self._example.hypotheses
 
@@ -114,8 +119,15 @@ class ABPlan(Counted):
         chance = (cases.given + 0.5) / (cases.n + 1)
         return _grid(cases.given, np.sqrt(2 * cases.n * chance * (1 - chance)), cases.n)
 
-    def log_bf(self, x: Array, n: Array, given: Array) -> Array:
-        return np.asarray(self._test(given, n, x, n).log_bf10)
+    def curve(self, x: Array, n: Array, given: Array) -> Curve:
+        arms = LogOddsKernel(given, n - given), LogOddsKernel(x, n - x)
+        return LogOddsRatioKernel(*arms, self._example.baseline_prior.parts).curve(ZERO)
+
+    def critical_values(self, cases: Cases, threshold: Threshold) -> Array:
+        def solve(n: Array, given: Array) -> Array:
+            return Plan.critical_values(self, Plan.cases(self, n)._replace(given=given), threshold)
+
+        return whole_critical_values(solve, cases.n, cases.given)
 
     def landmark(self, x: Array, n: Array) -> Landmark:
         successes, failures = x.clip(0, n) + 0.5, n - x.clip(0, n) + 0.5
@@ -136,7 +148,7 @@ def plausible_counts(n: float, least: Array, most: Array) -> tuple[float, float]
 
 
 def _grid(centre: Array, sd: Array, n: Array) -> Array:
-    near = np.rint(centre + np.multiply.outer([-5, -2.2, 0, 2.2, 5], sd))
+    near = centre + np.multiply.outer([-5, -2.2, 0, 2.2, 5], sd)
     # The ends' neighbours show whether the lowest Bayes factor is at the very end.
     return np.sort(np.vstack([0 * n, 0 * n + 1, near.clip(0, n), n - 1, n]), axis=0).T
 

@@ -36,7 +36,7 @@ PLANS: dict[str, Callable[..., Plan]] = {
 
 LARGEST_N = 10**9
 MOST_LOOKS = 10_000
-_CASES_AT_ONCE = 4096
+_CASES_AT_ONCE = 16384
 _WIDENING = {H1: np.array([[1], [0], [0], [-1]]), H0: np.array([[0], [-1], [1], [0]])}
 
 

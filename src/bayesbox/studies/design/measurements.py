@@ -17,13 +17,12 @@ from bayesbox.analyses.t_tests import EFFECT_SIZE
 from bayesbox.checks import Array
 from bayesbox.display.numbers import format_number
 from bayesbox.errors import InputError
-from bayesbox.evidence.marginal import weigh
 from bayesbox.likelihoods.base import Likelihood
 from bayesbox.likelihoods.correlation import MeasuredCorrelation
 from bayesbox.likelihoods.estimates import NormalEstimate
 from bayesbox.likelihoods.t_statistic import TStatistic
 from bayesbox.numerics.kernel import Landmark, points_at
-from bayesbox.studies.design.plan import Cases, Plan, refuse_failures
+from bayesbox.studies.design.plan import Cases, Plan
 from bayesbox.studies.threshold import single
 
 _OUTWARD = np.array([1.2, 2.4, 3.6, 6, 15, 100, 1e4, 1e9])
@@ -71,6 +70,7 @@ class NormalPlan(Measured):
     """x is the estimate's distance from the null value, in standard errors."""
 
     title, subject = "test of a normal estimate", "the true value"
+    has_quick_routes = False
 
     def __init__(
         self,
@@ -101,11 +101,6 @@ class NormalPlan(Measured):
 
     def likelihood(self, x: Array, n: Array) -> Likelihood:
         return NormalEstimate(*self.landmark(x, n)[:2])
-
-    def log_bf(self, x: Array, n: Array, given: Array) -> Array:
-        evidence = weigh(self.models, self.likelihood(x, n).curve)
-        refuse_failures(evidence.status)
-        return np.asarray(evidence.log_relative[1] - evidence.log_relative[0])
 
     def cdf(self, x: Array, n: Array, theta: Array) -> Array:
         return np.asarray(special.ndtr(x - (theta - self.null) / self.slope(x, n)))

@@ -51,12 +51,17 @@ class Plan(ABC, checks.Immutable):
     unit = "observations"
     smallest_n = 1
     is_discrete: ClassVar[bool] = False
+    has_quick_routes: ClassVar[bool] = True
     is_costly: ClassVar[bool] = False
     """Whether each sample size takes so many Bayes factors that a search must be sparing."""
     hypotheses: Hypotheses
 
     @abstractmethod
     def likelihood(self, x: Array, n: Array) -> Likelihood: ...
+
+    def curve(self, x: Array, n: Array, given: Array) -> Curve:
+        """The likelihood up to a constant, at any real x: critical values lie between counts."""
+        return self.likelihood(x, n).curve
 
     @abstractmethod
     def cdf(self, x: Array, n: Array, theta: Array) -> Array:
@@ -87,9 +92,14 @@ class Plan(ABC, checks.Immutable):
         self.checked(self.hypotheses.prior, "prior")
         return self.checked(self.hypotheses.h0, "H0"), self.checked(self.hypotheses.h1, "H1")
 
+    @np.errstate(all="ignore")
     def log_bf(self, x: Array, n: Array, given: Array) -> Array:
-        (kernel,) = self.likelihood(x, n).curve.kernels
-        log_bf, _, status = log_bayes_factor(*self.models, kernel)
+        likelihood = self.curve(x, n, given)
+        if self.has_quick_routes:
+            log_bf, _, status = log_bayes_factor(*self.models, *likelihood.kernels)
+        else:
+            _, (under_h0, under_h1), _, status = weigh(self.models, likelihood)
+            log_bf = under_h1 - under_h0
         refuse_failures(status)
         return log_bf
 
@@ -99,7 +109,6 @@ class Plan(ABC, checks.Immutable):
             lambda x, rows: self.log_bf(x, cases.n[rows], cases.given[rows]),
             self.grid(cases),
             threshold.levels,
-            whole=self.is_discrete,
         )
         return np.vstack([outer[0], inner.clip(*outer), outer[1]])
 

@@ -30,7 +30,7 @@ class Search:
     def __init__(self, plan: Plan, powers: Callable[[Array], Array], goal: float) -> None:
         self._plan, self._powers, self._goal = plan, powers, goal
         self._known: dict[float, Array] = {}
-        self._at_once, self._most_scanned = (1, 40) if plan.is_costly else (15, 200_000)
+        self._at_once, self._most_scanned = (3, 40) if plan.is_costly else (15, 200_000)
 
     def run(self, max_n: float) -> Finding:
         self._climb(max_n)
