@@ -1,8 +1,9 @@
 """SciPy's distributions, classic and new, wherever a prior goes."""
 
+import math
 import sys
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -13,13 +14,16 @@ from bayesbox.display.calls import call_text
 from bayesbox.distributions import families
 from bayesbox.distributions.base import Distribution
 from bayesbox.errors import InputError
-from bayesbox.numerics.families import INFINITY
-from bayesbox.numerics.kernel import EPSILON, Curve, Kernel, Landmark, Points, points_at
+from bayesbox.numerics.families import INFINITY, ZERO
+from bayesbox.numerics.kernel import Curve, Kernel, Landmark, Points, points_at
 from bayesbox.numerics.parts import Atoms, Parts, Piece
 from bayesbox.numerics.survey import survey
 from bayesbox.numerics.user_function import UNDERFLOW_LOG
 
 MOST_ATOMS = 10**7
+
+_LOG_OF_LEAST = -746.0
+_EVERY_MAGNITUDE = np.outer([-1, 1], 10.0 ** np.arange(-300, 300)).reshape(-1, 1)
 
 # These have kernels of our own, which are faster, conjugate, and exact far into the tails.
 _NATIVE: dict[str, Callable[..., Distribution | None]] = {
@@ -32,6 +36,11 @@ _NATIVE: dict[str, Callable[..., Distribution | None]] = {
     "expon": lambda loc, scale: None if loc.any() else families.Gamma(1, rate=1 / scale),
     "invgamma": lambda loc, scale, a: None if loc.any() else families.InverseGamma(a, scale=scale),
 }
+
+
+def _log_laplace(z: Array) -> Array:
+    """SciPy takes the log of this density, which underflows."""
+    return -abs(z) - math.log(2)
 
 
 def as_distribution(value: object, name: str = "prior") -> Distribution:
@@ -78,9 +87,13 @@ class _Classic(Distribution):
         build = _NATIVE.get(family.name) if is_own else None
         if build and (native := build(loc, scale, *self._shapes)):
             return native.parts
-        lower, upper = map(np.asarray, self.frozen.support())
-        kernel = _ScipyKernel(family.logpdf, self._shapes, loc, scale)
-        return _continuous(kernel, lower, upper, self.frozen.ppf)
+        log_pdf = _log_laplace if is_own and family.name == "laplace" else family.logpdf
+        least, most = map(np.asarray, family.support(*self._shapes))
+        median = np.asarray(family.median(*self._shapes))
+        standard = _searched(_ScipyKernel(log_pdf, self._shapes, median), least, most)
+        kernel = _Stretched(standard, loc, scale, least, most)
+        curve = Curve((kernel,), kernel.at(median), -np.log(scale))
+        return Parts(pieces=(Piece(curve, kernel.at(least), kernel.at(most)),))
 
     def text(self, brief: bool) -> str:
         frozen = self.frozen
@@ -103,12 +116,13 @@ class _New(Distribution):
             return families.Normal(variable.mean(), variable.standard_deviation()).parts
         if name == "Uniform":
             return families.Uniform(lower, upper).parts
-        if not lower.shape:
-            return _continuous(_ScipyKernel(variable.logpdf), lower, upper, variable.icdf)
-        rows = np.arange(lower.size).reshape(lower.shape)
-        return _continuous(
-            _ScipyKernel(_Rows(variable, lower.shape), (rows,)), lower, upper, variable.icdf
-        )
+        median = np.asarray(variable.median(), dtype=float)
+        kernel = _ScipyKernel(variable.logpdf, (), median)
+        if lower.shape:
+            rows = np.arange(lower.size).reshape(lower.shape)
+            kernel = _ScipyKernel(_Rows(variable, lower.shape), (rows,), median)
+        curve = Curve((_searched(kernel, lower, upper),), median, ZERO)
+        return Parts(pieces=(Piece(curve, lower, upper),))
 
     def text(self, brief: bool) -> str:
         return f"stats.{self.variable}"
@@ -133,11 +147,9 @@ class _Rows:
         return logs.reshape(x.shape)
 
 
-def _continuous(kernel: "_ScipyKernel", lower: Array, upper: Array, quantile: Any) -> Parts:
-    median = np.asarray(quantile(0.5), dtype=float)
-    hinted = _ScipyKernel(kernel.log_pdf, kernel.shapes, kernel.loc, kernel.scale, median)
-    kernels = (hinted if median.shape else hinted.surveyed(lower, upper),)
-    return Parts(pieces=(Piece(Curve(kernels, median, -np.log(kernel.scale)), lower, upper),))
+def _searched(kernel: "_ScipyKernel", lower: Array, upper: Array) -> Kernel:
+    """What a search finds is kept for one density, and repeated block by block for a batch."""
+    return kernel if kernel.median.shape else kernel.surveyed(lower, upper)
 
 
 def _integers(distribution: Any, name: Distribution) -> Parts:
@@ -168,23 +180,19 @@ def _extremes(distribution: Any) -> tuple[Any, Any]:
 
 @dataclass(frozen=True)
 class _ScipyKernel(Kernel):
-    """SciPy's log density, standardised here so that a distance from `loc` stays exact."""
-
     log_pdf: Callable[..., Array]
-    shapes: tuple[Any, ...] = ()
-    loc: Array | float = 0.0
-    scale: Array | float = 1.0
-    median: Array | float = np.nan
+    shapes: tuple[Any, ...]
+    median: Array
 
     @property
     def rounds_theta(self) -> bool:
         return True
 
     def log_shape(self, theta: Points, reference: Array) -> Array:
-        return np.asarray(self.log_pdf(theta.minus(self.loc) / self.scale, *self.shapes))
+        return np.asarray(self.log_pdf(theta.value, *self.shapes))
 
     def landmarks(self) -> list[Landmark]:
-        return [Landmark(np.asarray(self.median), INFINITY)]
+        return [Landmark(self.median, INFINITY)]
 
     def surveyed(self, lower: Array, upper: Array) -> Kernel:
         return survey(self, lower, upper)
@@ -192,8 +200,50 @@ class _ScipyKernel(Kernel):
     def rounding(self, theta: Array) -> Any:
         """Many of SciPy's log densities are the log of a density, and underflow with it."""
         log = self.log_shape(points_at(theta), theta)
-        error = 4 * EPSILON * np.abs(np.nan_to_num(log, posinf=0, neginf=0))
-        if not np.any(is_deep := (log < UNDERFLOW_LOG) & (log > -746) | (log == -np.inf)):
-            return error
-        beyond = self.log_shape(points_at(theta + (theta - self.median) / 8), theta)
-        return np.where(is_deep & (beyond == -np.inf), np.inf, error)
+        if not np.any(is_faint := (log < UNDERFLOW_LOG) & (log > _LOG_OF_LEAST)):
+            return 0.0
+        probes = self.log_shape(points_at(_EVERY_MAGNITUDE), theta)
+        goes_deeper = ((probes < _LOG_OF_LEAST) & (probes > -np.inf)).any(axis=0)
+        return np.where(is_faint & ~goes_deeper, np.inf, 0.0)
+
+
+@dataclass(frozen=True)
+class _Stretched(Kernel):
+    """A kernel in z = (θ − loc)/scale, which keeps a distance from `loc` or an end exact."""
+
+    standard: Kernel
+    loc: Array
+    scale: Array
+    least: Array
+    most: Array
+    """The support in z."""
+
+    has_doubts = True
+
+    def at(self, z: Array) -> Array:
+        return self.loc + self.scale * z
+
+    def _standardise(self, theta: Array | float) -> Array:
+        z = np.where(theta == self.at(self.least), self.least, (theta - self.loc) / self.scale)
+        return np.where(theta == self.at(self.most), self.most, z)
+
+    def _points(self, theta: Points) -> Points:
+        if isinstance(theta.anchor, float):
+            return points_at(self._standardise(theta.value))
+        return Points(self._standardise(theta.anchor), theta.offset / self.scale)
+
+    def log_shape(self, theta: Points, reference: Array) -> Array:
+        return self.standard.log_shape(self._points(theta), reference)
+
+    def landmarks(self) -> list[Landmark]:
+        marks = self.standard.landmarks()
+        return [Landmark(self.at(z), self.scale * width, is_kink) for z, width, is_kink in marks]
+
+    def surveyed(self, lower: Array, upper: Array) -> Kernel:
+        return replace(self, standard=self.standard.surveyed(self.least, self.most))
+
+    def rounding(self, theta: Array) -> Any:
+        return self.standard.rounding(self._standardise(theta))
+
+    def doubt(self, theta: Points) -> Any:
+        return self.standard.doubt(self._points(theta))

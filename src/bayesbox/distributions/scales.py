@@ -12,10 +12,11 @@ from bayesbox.display.calls import call_text
 from bayesbox.distributions.base import Distribution
 from bayesbox.distributions.from_scipy import as_distribution
 from bayesbox.errors import InputError
+from bayesbox.evidence.marginal import weigh
 from bayesbox.numerics.batch import Vectors
 from bayesbox.numerics.families import ZERO
 from bayesbox.numerics.kernel import EPSILON, Curve, Kernel, Landmark, Points, points_at
-from bayesbox.numerics.parts import Parts, Piece
+from bayesbox.numerics.parts import FLAT, Parts, Piece
 
 
 @dataclass(frozen=True)
@@ -33,12 +34,26 @@ class _Linked(Kernel):
     @abstractmethod
     def inverse(x: Array) -> Array: ...
 
+    @classmethod
+    def bounds(cls, lower: Array, upper: Array) -> tuple[Array, Array]:
+        return cls.inverse(lower), cls.inverse(upper)
+
     def log_shape(self, theta: Points, reference: Array) -> Array:
         x, log_slope = self.link(theta)
         inside = np.clip(x, self.piece.lower, self.piece.upper)
-        return np.where(
-            np.isinf(x), -np.inf, self.piece.curve.log_at(points_at(inside)) - log_slope
+        is_inside = abs(x - inside) <= 8 * EPSILON * (1 + abs(inside))
+        return np.where(is_inside, self.piece.curve.log_at(points_at(inside)) - log_slope, -np.inf)
+
+    def log_tail(self, probes: Points, is_outward: Array) -> Array:
+        """A Cauchy prior has a thousandth of its mass at a θ too small for a double."""
+        nearest, _, farthest = self.link(probes)[0]
+        edge, is_above = np.where(is_outward, farthest, nearest), is_outward | (nearest > farthest)
+        tail = self.piece.between(
+            np.where(is_above, edge, -np.inf), np.where(is_above, np.inf, edge)
         )
+        log_mass = weigh([Parts(None, (tail,))], FLAT).log_relative[0]
+        # Beside any anchor but an end of the scale, the link barely moves.
+        return np.where(abs(farthest - nearest) > 1, log_mass, np.nan)
 
     def surveyed(self, lower: Array, upper: Array) -> Kernel:
         piece = self.piece
@@ -79,6 +94,13 @@ class _LogOdds(_Linked):
     def inverse(x: Array) -> Array:
         return np.asarray(special.expit(x))
 
+    @classmethod
+    def bounds(cls, lower: Array, upper: Array) -> tuple[Array, Array]:
+        """Rounded outward near 1, where one double spans a wide range of log odds."""
+        least, most = super().bounds(lower, upper)
+        least = np.where(lower > 5, least - 2 * EPSILON, least)
+        return least, np.where(upper > 5, np.minimum(most + 2 * EPSILON, 1), most)
+
 
 class _OnScale(Distribution):
     _link: ClassVar[type[_Linked]]
@@ -94,15 +116,11 @@ class _OnScale(Distribution):
         atoms = parts.atoms
         if atoms:
             atoms = replace(atoms, values=Vectors.along_last_axis(inverse(atoms.values.array)))
-        pieces = [
-            replace(
-                piece,
-                curve=Curve((self._link(piece),), inverse(piece.curve.reference), ZERO),
-                lower=inverse(piece.lower),
-                upper=inverse(piece.upper),
-            )
-            for piece in parts.pieces
-        ]
+        pieces = []
+        for piece in parts.pieces:
+            curve = Curve((self._link(piece),), inverse(piece.curve.reference), ZERO)
+            lower, upper = self._link.bounds(piece.lower, piece.upper)
+            pieces.append(replace(piece, curve=curve, lower=lower, upper=upper))
         return Parts(atoms, tuple(pieces), parts.status)
 
     def text(self, brief: bool) -> str:

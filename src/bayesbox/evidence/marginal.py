@@ -9,12 +9,17 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from bayesbox.checks import Array
-from bayesbox.errors import Statuses
+from bayesbox.errors import Status, Statuses
 from bayesbox.evidence.terms import Term, aligned, atom_shapes, atoms_term, piece_term, summed
 from bayesbox.numerics.batch import Vectors, in_sized_blocks, shape_of
-from bayesbox.numerics.kernel import Curve, merged
+from bayesbox.numerics.kernel import Curve, Landmark, merged
 from bayesbox.numerics.parts import Atoms, Parts, Piece
+from bayesbox.numerics.quadrature import WORST_ERROR, is_accurate
 from bayesbox.numerics.special import finite_or_zero
+from bayesbox.numerics.survey import survey
+
+_MOST_NEARBY = 8
+_NOT_CONVERGED = np.uint8(Status.NOT_CONVERGED)
 
 
 class Evidence(NamedTuple):
@@ -80,8 +85,18 @@ def _surveyed(likelihood: Curve, priors: Sequence[Parts]) -> Curve:
     lower = np.array(min(piece.lower.min(initial=np.inf) for piece in pieces))
     upper = np.array(max(piece.upper.max(initial=-np.inf) for piece in pieces))
     with np.errstate(all="ignore"):
-        kernels = [k if shape_of(k) else k.surveyed(lower, upper) for k in likelihood.kernels]
+        marks = [mark for p in pieces for k in p.curve.kernels for mark in k.landmarks()]
+        nearby = [_typical(mark) for mark in marks if not mark.is_kink][:_MOST_NEARBY]
+        kernels = [
+            survey(k, lower, upper, nearby) if k.rounds_theta and not shape_of(k) else k
+            for k in likelihood.kernels
+        ]
     return replace(likelihood, kernels=tuple(kernels))
+
+
+def _typical(mark: Landmark) -> Landmark:
+    """That of the batch's first problem, if it has one."""
+    return Landmark(*(np.append(part, np.nan)[0] for part in mark[:2]))
 
 
 def _terms(size: int, prior: Parts, likelihood: Curve) -> list[Term]:
@@ -89,9 +104,15 @@ def _terms(size: int, prior: Parts, likelihood: Curve) -> list[Term]:
     return [atoms_term(size, prior.atoms, likelihood), *terms] if prior.atoms else terms
 
 
-def _worst_status(terms: Sequence[Term], priors: Sequence[Parts]) -> Statuses:
-    statuses = [term.status for term in terms] + [prior.status for prior in priors]
-    return reduce(np.maximum, statuses)
+def _worst_status(
+    terms: Sequence[Term], priors: Sequence[Parts], offset: Array, logs: Array, errors: Array
+) -> Statuses:
+    """Logs and errors have shape (models, problems). A rough term is harmless if its sum is not."""
+    status: Statuses = reduce(np.maximum, [term.status for term in terms])
+    if np.count_nonzero(status) or not errors.max(initial=0) <= WORST_ERROR:
+        is_rough = ~is_accurate(offset + logs, errors).all(axis=0)
+        status = np.where(status > Status.NOT_CONVERGED, status, is_rough * _NOT_CONVERGED)
+    return reduce(np.maximum, [prior.status for prior in priors], status)
 
 
 def _weigh_block(size: int, priors: tuple[Parts, ...], likelihood: Curve) -> tuple[Any, ...]:
@@ -103,14 +124,15 @@ def _weigh_block(size: int, priors: tuple[Parts, ...], likelihood: Curve) -> tup
     for index, model in enumerate(by_model):
         own = slice(start, start := start + len(model))
         model_logs[:, index], model_errors[:, index] = summed(logs[own], errors[own])
-    return offset, model_logs, model_errors, _worst_status(terms, priors)
+    status = _worst_status(terms, priors, offset, model_logs.T, model_errors.T)
+    return offset, model_logs, model_errors, status
 
 
 def _condition_block(size: int, priors: tuple[Parts], likelihood: Curve) -> tuple[Any, ...]:
     terms = _terms(size, priors[0], likelihood)
     offset, logs, errors = aligned(size, terms, likelihood)
     total, error = summed(logs, errors)
-    status = _worst_status(terms, priors)
+    status = _worst_status(terms, priors, offset, total[None], error[None])
     log_shares = np.where(status, np.nan, logs - finite_or_zero(total))
     details: list[Array] = []
     for term, log_share in zip(terms, log_shares, strict=True):

@@ -10,6 +10,7 @@ from bayesbox.checks import Array
 from bayesbox.numerics.families import INFINITY, ZERO
 from bayesbox.numerics.kernel import Curve, Kernel, Landmark, Points
 from bayesbox.numerics.parts import Piece
+from bayesbox.numerics.tails import tail_of
 
 
 def blend(pieces: Sequence[Piece]) -> Piece:
@@ -25,12 +26,19 @@ def blend(pieces: Sequence[Piece]) -> Piece:
 class _Sum(Kernel):
     pieces: tuple[Piece, ...]
 
-    @property
-    def rounds_theta(self) -> bool:
-        return any(k.rounds_theta for piece in self.pieces for k in piece.curve.kernels)
-
     def log_shape(self, theta: Points, reference: Array) -> Array:
         return reduce(np.logaddexp, [piece.log_density(theta) for piece in self.pieces])
+
+    def log_tail(self, probes: Points, is_outward: Array) -> Array:
+        """Piece by piece, since a sum of power laws is not one."""
+
+        def own(piece: Piece) -> Array:
+            curve = piece.curve
+            tail = tail_of(curve.kernels, curve.reference, probes, is_outward)
+            is_absent = piece.log_density(probes)[1] == -np.inf
+            return np.where(is_absent, -np.inf, curve.log_height + tail.log_mass)
+
+        return reduce(np.logaddexp, map(own, self.pieces))
 
     def surveyed(self, lower: Array, upper: Array) -> "_Sum":
         def survey(piece: Piece) -> Piece:

@@ -13,6 +13,9 @@ from bayesbox.numerics.quadrature import mesh_of
 from bayesbox.numerics.rule import NODES, ORDER, RUNNING_INTEGRAL, apply, interpolate
 from bayesbox.numerics.special import finite_or_zero, log_sum_by
 
+ROUNDING = 1e-12
+"""A running total that misses p by this share has reached it."""
+
 
 class InverseCdf:
     """For a flat block of pieces, each scaled to mass 1, and tails no smaller than `depth`."""
@@ -42,7 +45,9 @@ class InverseCdf:
         from_right = above < below
         tail, count = np.minimum(below, above), self._count[row]
         running = self._running[from_right.astype(np.intp), row]
-        passed = np.minimum((running[:, 1:] < tail[:, None]).sum(axis=1), count - 1)
+        # Where the density has a gap, its left edge is the quantile, rounding or not.
+        reached = tail * np.where(from_right, 1 + ROUNDING, 1 - ROUNDING)
+        passed = np.minimum((running[:, 1:] < reached[:, None]).sum(axis=1), count - 1)
         index = self._first[row] + np.where(from_right, count - 1 - passed, passed)
         index = np.clip(index, 0, len(self._mass) - 1)
         share = np.clip((tail - running[np.arange(len(row)), passed]) / self._mass[index], 0, 1)
@@ -64,12 +69,12 @@ def _in_order(mesh: Mesh) -> tuple[Panels, Array, Array]:
     panels, log_mass = mesh.panels, mesh.measures.log_mass
     decay = np.zeros(len(log_mass))
     if mesh.tails:
-        ends = mesh.tails.panels
-        limit = np.where(ends.opening == OUTWARD, ends.far, ends.near)
+        ends, tail = mesh.tails
+        limit = ends.open_end
         tails = Panels(ends.row, ends.anchor, limit, limit, limit, ends.opening)
         panels = concatenate([panels, tails])
-        log_mass = np.concatenate([log_mass, mesh.tails.log_mass])
-        decay = np.concatenate([decay, mesh.tails.decay])
+        log_mass = np.concatenate([log_mass, tail.log_mass])
+        decay = np.concatenate([decay, tail.decay])
     order = np.lexsort((panels.near + panels.far, panels.anchor, panels.row))
     return panels.take(order), log_mass[order], decay[order]
 

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -58,9 +58,12 @@ class Kernel(Batched, ABC):
     A plain kernel supplies `log_shape` and `landmarks`, and ignores the reference.
     """
 
+    has_doubts: ClassVar[bool] = False
+    """Whether `doubt` is worth asking."""
+
     @property
     def rounds_theta(self) -> bool:
-        """Whether it sees only the rounded sum of anchor and offset, as a user's function does."""
+        """Whether it is a black box that sees only the rounded θ, and has yet to be surveyed."""
         return False
 
     @abstractmethod
@@ -89,6 +92,14 @@ class Kernel(Batched, ABC):
     def rounding(self, theta: Array) -> Any:
         """The error in the log near θ that integration cannot see; infinite on underflow."""
         return 0.0
+
+    def doubt(self, theta: Points) -> Any:
+        """The error in the log at a mesh's nodes, where a black box is past its limits."""
+        return 0.0
+
+    def log_tail(self, probes: Points, is_outward: Array) -> Array | None:
+        """The log of its mass beyond the last probe, if that is no power law. See `tails`."""
+        return None
 
     def merge(self, other: "Kernel") -> "Kernel | None":
         """One kernel whose log_shape is the sum of the two, if the family has one."""

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bayesbox.checks import Array
-from bayesbox.numerics.batch import Batched, concatenate, flat_rows
-from bayesbox.numerics.kernel import EPSILON, Kernel, Points
+from bayesbox.numerics.batch import Batched, concatenate
+from bayesbox.numerics.kernel import EPSILON, Kernel, Points, log_shape
 from bayesbox.numerics.panels import AT_ANCHOR, HALVE, OUTWARD, Panels
 from bayesbox.numerics.rule import INTEGRAL_AND_NULLS, NODES, apply
 
@@ -26,18 +26,14 @@ class Integrand(Batched):
     kernels: tuple[Kernel, ...]
     reference: Array
 
+    def for_panels(self, row: NDArray[np.intp]) -> "Integrand":
+        # A single problem's parameters broadcast as they are.
+        return self.take(row) if len(self.reference) > 1 else self
+
     def log_at(self, row: NDArray[np.intp], anchor: Array, offset: Array) -> Array:
         """The log at anchor + offset. Offsets have shape (nodes, panels), nearest first."""
-        # A single problem's parameters broadcast as they are.
-        own = self.take(row) if len(self.reference) > 1 else self
-        points = Points(anchor, offset)
-        logs = [
-            _as_if_unrounded(kernel, points, own.reference)
-            if kernel.rounds_theta
-            else kernel.log_shape(points, own.reference)
-            for kernel in own.kernels
-        ]
-        return sum(logs[1:], logs[0]) if logs else np.zeros(offset.shape)
+        own = self.for_panels(row)
+        return log_shape(own.kernels, Points(anchor, offset), own.reference)
 
     def log_at_nodes(self, panels: Panels) -> tuple[Array, Array]:
         """The log of the integrand over a panel's [0, 1], as node values plus a constant."""
@@ -82,13 +78,17 @@ def _measure(integrand: Integrand, panels: Panels) -> Measures:
     mass, error, level = sums[0], sums[1] + sums[2] + sums[3], top + log_width
     log_error = np.log(error + EPSILON * mass) + level
     roughness = error / mass
-    is_noise = roughness < 4 * EPSILON * abs(top)
+    lowest, noise = logs.min(axis=0), 4 * EPSILON * abs(top)
+    # However noisy a huge log is, a panel across which it climbs steeply is not yet resolved.
+    is_noise = (roughness < noise) & ((roughness < 1e-3) | (top - lowest < 8 * noise))
 
     is_at_anchor = panels.near == 0
     first_fall, second_fall = logs[0] - logs[1], logs[1] - logs[2]
     is_singular = (np.abs(first_fall) > np.abs(second_fall)) | (first_fall > _STEEP)
     # A resolved panel is split only for the sake of a quantile very near its anchor.
-    focus = np.where(is_at_anchor & (is_singular | (roughness < 1e-13)), AT_ANCHOR, HALVE)
+    focus = np.where(
+        is_at_anchor & (is_singular | is_noise | (roughness < 1e-13)), AT_ANCHOR, HALVE
+    )
 
     rises = logs[1:] > logs[:-1]
     is_summit = rises[:-1] > rises[1:]
@@ -98,7 +98,7 @@ def _measure(integrand: Integrand, panels: Panels) -> Measures:
         log_error[humped] = np.maximum(log_error[humped], ceiling + log_width[humped])
         focus[humped] = np.where(fall > _STEEP, node, focus[humped])
 
-    log_least = np.where(is_at_anchor, -np.inf, logs.min(axis=0) + log_width)
+    log_least = np.where(is_at_anchor, -np.inf, lowest + log_width)
     log_beyond = _beyond(panels, logs, log_width)
     return Measures(np.log(mass) + level, log_error, log_least, log_beyond, is_noise, focus)
 
@@ -127,34 +127,3 @@ def _beyond(panels: Panels, logs: Array, log_width: Array) -> Array:
         decay = (logs[np.where(is_outward, -3, 2), open_ended] - last) / NODES[2]
         log_beyond[open_ended] = last + log_width[open_ended] - np.log(np.fmax(decay, 1e-300))
     return log_beyond
-
-
-def _as_if_unrounded(kernel: Kernel, theta: Points, reference: Array) -> Array:
-    """Evaluate a kernel that rounds θ, allowing for that where it matters: right by the anchor.
-
-    There the function is taken to be a power of the distance, times a smooth factor. So
-    (1 − θ)^−0.9 keeps the 2.5% of its mass that lies nearer to 1 than a double can express.
-    """
-    anchor, offset = np.asarray(theta.anchor), theta.offset
-    size = abs(anchor)
-    least = np.copysign(2 * np.spacing(size), offset[-1])
-    movable = offset
-    if np.count_nonzero(is_lost := abs(offset[0]) < abs(least)):
-        movable = offset.copy()
-        movable[0] = np.where(is_lost, least, offset[0])
-    (close,) = (abs(offset[1]) < 2**-22 * size).nonzero()
-    if not close.size:
-        return kernel.log_shape(Points(anchor, movable), reference)
-
-    origin, wanted, least = anchor[close], offset[:, close], least[close]
-    actual = (origin + np.where(np.abs(wanted) < np.abs(least), least, wanted)) - origin
-    movable = movable.copy()
-    movable[:, close] = actual
-    logs = kernel.log_shape(Points(anchor, movable), reference).copy()
-    probes = Points(origin, least * np.array([[32.0], [64.0], [128.0]]))
-    kernel, reference = flat_rows((kernel, reference), anchor.shape, close)
-    first, second, third = kernel.log_shape(probes, reference)
-    # This combination cancels the slope of the smooth factor.
-    power = (3 * (second - first) - (third - first)) / np.log(2)
-    logs[:, close] += np.where(np.isfinite(power), power, 0) * np.log(wanted / actual)
-    return logs

@@ -1,16 +1,17 @@
 """Split the panels of a block of problems until each one's error is negligible."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from bayesbox.checks import Array
-from bayesbox.numerics.batch import Batched, concatenate
+from bayesbox.numerics.batch import concatenate
 from bayesbox.numerics.measure import Integrand, Measures, measure
-from bayesbox.numerics.panels import AT_ANCHOR, NEAREST, OUTWARD, Panels
-from bayesbox.numerics.special import log_sum_by
+from bayesbox.numerics.panels import OUTWARD, Panels
+from bayesbox.numerics.special import log_sum_by, maximum_by
+from bayesbox.numerics.tails import Tail, probes_before, tail_of
 
 TOLERANCE = 1e-9
 """The most error that one panel may have, as a share of its problem's total."""
@@ -21,43 +22,44 @@ _MOST_ROUNDS = 120
 _MANY_SPLITS = 1000
 
 
-@dataclass(frozen=True)
-class Tails(Batched):
-    """The mass beyond the last panel that a double allows, where the integrand is a power law."""
-
-    panels: Panels
-    log_mass: Array
-    relative_error: Array
-    decay: Array
-    """The fall in the log of the mass for each unit of log distance."""
-
-
 class Mesh(NamedTuple):
     panels: Panels
     measures: Measures
-    tails: Tails | None
+    tails: tuple[Panels, Tail] | None
+    """The panels that stop at a limit, and what lies beyond them."""
+    splits: Array
+    """How many each problem needed."""
 
 
 def refine(integrand: Integrand, panels: Panels, log_depth: Array | None = None) -> Mesh:
     """Refine until the totals are accurate, or with `log_depth`, tails down to that share too."""
     size = len(integrand.reference)
-    measures = measure(integrand, panels)
+    first, measures = panels, measure(integrand, panels)
+    limits: Array | None = None
     splits, log_tolerance = np.zeros(size), np.full(size, math.log(TOLERANCE))
     settled: list[tuple[Panels, Measures]] = []
     for _ in range(_MOST_ROUNDS):
         row = panels.row
-        total = log_sum_by(row, measures.log_mass, size)
+        # Beside a huge log a tolerance rounds to nothing, so the tests below include equality.
+        total = np.maximum(log_sum_by(row, measures.log_mass, size), -1e308)
         allowed = (total + (log_tolerance if log_depth is None else log_tolerance + log_depth))[row]
         # A tail's estimate is left out of the total, so it must be smaller still.
-        is_unfinished = measures.log_beyond > allowed - 7
+        is_unfinished = measures.log_beyond >= allowed - 7
         if log_depth is not None:
             allowed = np.maximum(allowed, measures.log_least + log_tolerance[row])
-        is_rough = measures.log_error > allowed
+        is_rough = measures.log_error >= allowed
         if not np.count_nonzero(is_rough | is_unfinished):
             break
-        is_unfinished &= panels.can_extend
-        is_rough &= np.abs(panels.far - panels.near) > 1e-14 * np.abs(panels.far) + NEAREST
-        is_rough &= ~measures.is_noise | (measures.focus == AT_ANCHOR) & (log_depth is not None)
+        if is_unfinished.any():
+            limits = _limits(first, size) if limits is None else limits
+            limit = _limit_of(panels, limits)
+            is_unfinished &= panels.falls_short(limit)
+        is_rough &= np.abs(panels.far - panels.near) > 1e-14 * np.abs(panels.far) + 1e-290
+        if log_depth is None:
+            is_rough &= ~measures.is_noise
+        else:
+            # Rounding in a panel's highest values can still swamp its lowest.
+            is_rough &= ~measures.is_noise | (measures.log_mass > measures.log_least + 2)
         splits += (new_splits := np.bincount(row, is_rough | is_unfinished, size))
         if not new_splits.any():
             break
@@ -65,7 +67,8 @@ def refine(integrand: Integrand, panels: Panels, log_depth: Array | None = None)
 
         children = []
         if is_unfinished.any():
-            children.append(panels.take(is_unfinished.nonzero()[0]).extended())
+            (short,) = is_unfinished.nonzero()
+            children.append(panels.take(short).extended(limit[short]))
             panels = replace(panels, opening=np.where(is_unfinished, np.int8(0), panels.opening))
             measures.log_beyond[is_unfinished] = -np.inf
         if is_rough.any():
@@ -85,25 +88,30 @@ def refine(integrand: Integrand, panels: Panels, log_depth: Array | None = None)
     if settled:
         all_panels, all_measures = zip(*settled, (panels, measures), strict=True)
         panels, measures = concatenate(all_panels), concatenate(all_measures)
-    return Mesh(panels, measures, _tails(integrand, panels))
+    tails = None if limits is None else _tails(integrand, panels, limits)
+    return Mesh(panels, measures, tails, splits)
 
 
-def _tails(integrand: Integrand, panels: Panels) -> Tails | None:
-    """Extrapolate from three points, evenly spaced in log distance, at each end of the range."""
-    if not np.count_nonzero(panels.opening):
-        return None
-    (at_limit,) = ((panels.opening != 0) & ~panels.can_extend).nonzero()
+def _limits(panels: Panels, size: int) -> Array:
+    """How near an anchor and how far from it each problem's panels may go.
+
+    Unless the problem's own scale asks for more, the square of any distance fits in a double.
+    """
+    reach = abs(panels.far)
+    least, most = -maximum_by(panels.row, -reach, size), maximum_by(panels.row, reach, size)
+    nearest: Array = np.clip(1e-100 * least, 1e-305, 1e-140)
+    return np.stack([nearest, np.clip(1e60 * most, 1e100, 1e305)])
+
+
+def _limit_of(panels: Panels, limits: Array) -> Array:
+    return np.where(panels.opening == OUTWARD, limits[1, panels.row], limits[0, panels.row])
+
+
+def _tails(integrand: Integrand, panels: Panels, limits: Array) -> tuple[Panels, Tail] | None:
+    (at_limit,) = ((panels.opening != 0) & ~panels.falls_short(_limit_of(panels, limits))).nonzero()
     if not at_limit.size:
         return None
-    ends, step = panels.take(at_limit), 20.0
-    is_outward = ends.opening == OUTWARD
-    nearest = np.where(is_outward, ends.far * np.exp(-2 * step), ends.near)
-    offset = nearest * np.exp(step * np.arange(3.0))[:, None]
-    logs = integrand.log_at(ends.row, ends.anchor, offset) + np.log(np.abs(offset))
-    last, middle, first = np.where(is_outward, logs[::-1], logs)
-    decay, noise = (middle - last) / step, 1e-14
-    bend = np.maximum(np.abs((first - middle) / step - decay) - noise, 0)
-    error = noise / decay + 2 * bend / decay * (1 + 1 / (step * decay))
-    log_mass = np.where(decay > 1e-11, last - np.log(decay), np.inf)
-    is_empty = last < -1e300
-    return Tails(ends, np.where(is_empty, -np.inf, log_mass), np.where(is_empty, 0, error), decay)
+    ends = panels.take(at_limit)
+    own, is_outward = integrand.for_panels(ends.row), ends.opening == OUTWARD
+    probes = probes_before(ends.anchor, ends.open_end, is_outward)
+    return ends, tail_of(own.kernels, own.reference, probes, is_outward)

@@ -13,9 +13,6 @@ from bayesbox.numerics.rule import NODES
 
 INWARD, CLOSED, OUTWARD = -1, 0, 1
 
-NEAREST, FARTHEST = 1e-140, 1e100
-"""No panel comes nearer its anchor than this, or goes farther. A power law covers the rest."""
-
 HALVE, AT_ANCHOR = -1, 0
 """Ways to split a panel. Any other value is the number of a node to close in on."""
 
@@ -51,15 +48,19 @@ class Panels(Batched):
         return self.near + self.scale * np.expm1(self.growth * x)
 
     @property
-    def can_extend(self) -> NDArray[np.bool_]:
-        return np.where(self.opening == OUTWARD, abs(self.far) < FARTHEST, abs(self.near) > NEAREST)
+    def open_end(self) -> Array:
+        return np.where(self.opening == OUTWARD, self.far, self.near)
 
-    def extended(self) -> "Panels":
+    def falls_short(self, limit: Array) -> NDArray[np.bool_]:
+        """Whether each open end has yet to reach this distance from its anchor."""
+        return np.where(self.opening == OUTWARD, abs(self.far) < limit, abs(self.near) > limit)
+
+    def extended(self, limit: Array) -> "Panels":
         """The next open panel beyond each of these, three times as long on the log scale."""
-        factor = np.exp(3 * np.maximum(self.growth, 4))
+        factor = np.exp(3 * np.clip(self.growth, 4, 100))
         outward, side = self.opening == OUTWARD, np.sign(self.far)
-        inner = side * np.maximum(abs(self.near) / factor, NEAREST)
-        outer = side * np.minimum(abs(self.far) * factor, FARTHEST)
+        inner = side * np.maximum(abs(self.near) / factor, limit)
+        outer = side * np.minimum(abs(self.far) * factor, limit)
         near, far = np.where(outward, self.far, inner), np.where(outward, outer, self.near)
         return Panels(self.row, self.anchor, near, far, near, self.opening)
 

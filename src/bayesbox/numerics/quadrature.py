@@ -19,6 +19,7 @@ from bayesbox.numerics.mesh import Mesh, refine
 from bayesbox.numerics.panels import lay_out
 from bayesbox.numerics.parts import Piece
 from bayesbox.numerics.special import argmax_by, finite_or_zero, log_sum_by
+from bayesbox.numerics.unseen import unseen_error
 
 BLOCK_SIZE = 4096
 
@@ -87,9 +88,11 @@ def _attempt(
     size: int, kernels: tuple[Kernel, ...], lower: Array, upper: Array, peak: Landmark | None
 ) -> tuple[Integral, Array, Array]:
     """The integral, the width of its heaviest peak, and how far its logs were from the start's."""
-    panels, guess = lay_out(_landmarks(kernels) + ([peak] if peak else []), lower, upper, size)
+    marks = _landmarks(kernels)
+    panels, guess = lay_out(marks + ([peak] if peak else []), lower, upper, size)
     integrand = Integrand(kernels, peak.location if peak else guess)
-    panels, measures, tails = refine(integrand, panels)
+    mesh = refine(integrand, panels)
+    panels, measures = mesh.panels, mesh.measures
     row, log_mass, log_error = panels.row, measures.log_mass, measures.log_error
     location, width = finite_or_zero(integrand.reference), np.ones(size)
     if row.size:
@@ -98,18 +101,25 @@ def _attempt(
         width = 0.13 * (panels.far - panels.near)[heaviest]
         inside = panels.anchor[heaviest] + (panels.near[heaviest] + width)
         location, width = np.where(row[heaviest] == np.arange(size), inside, location), abs(width)
-    if tails:
-        row = np.concatenate([row, tails.panels.row])
-        log_mass = np.concatenate([log_mass, tails.log_mass])
-        log_error = np.concatenate([log_error, tails.log_mass + np.log(tails.relative_error)])
+    if mesh.tails:
+        ends, tail = mesh.tails
+        row = np.concatenate([row, ends.row])
+        log_mass = np.concatenate([log_mass, tail.log_mass])
+        log_error = np.concatenate([log_error, tail.log_mass + np.log(tail.relative_error)])
     total = log_sum_by(row, log_mass, size)
     is_finite = np.isfinite(total)
     error = np.bincount(row, np.exp(log_error - total[row]), size) + 4 * EPSILON * abs(total)
+    unseen, status = unseen_error(integrand, mesh, total, [m.location for m in marks if m.is_kink])
     drift = np.zeros(size)
     for kernel in kernels:
         if isinstance(change := kernel.level_change(location, integrand.reference), np.ndarray):
             total, drift = np.where(is_finite, total - change, total), drift + abs(change)
-    return Integral(location, total, error, np.zeros(size, np.uint8)), width, drift
+    return Integral(location, total, error + unseen, status), width, drift
+
+
+def is_accurate(log_value: Array, error: Array) -> NDArray[np.bool_]:
+    """A log beyond 1e9 is promised only to its eleventh digit."""
+    return (error <= np.maximum(WORST_ERROR, 1e-11 * np.abs(log_value))) & (log_value < np.inf)
 
 
 def _judged(result: Integral, kernels: tuple[Kernel, ...]) -> Integral:
@@ -119,9 +129,8 @@ def _judged(result: Integral, kernels: tuple[Kernel, ...]) -> Integral:
     # The error is NaN unless the value is finite or zero.
     if error.max(initial=0) <= WORST_ERROR:
         return Integral(reference, log_value, error, status)
-    # A log beyond 1e9 is promised only to its eleventh digit.
-    is_good = (error <= np.maximum(WORST_ERROR, 1e-11 * np.abs(log_value))) & (log_value < np.inf)
-    status[~is_good] = Status.NOT_CONVERGED
+    is_good = is_accurate(log_value, error)
+    status[~is_good & (status == 0)] = Status.NOT_CONVERGED
     status[~is_good & np.isinf(rounding)] = Status.UNDERFLOW
     status[np.isnan(log_value)] = Status.UNDEFINED
     status[log_value == np.inf] = Status.DIVERGENT

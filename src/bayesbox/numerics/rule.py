@@ -33,7 +33,7 @@ A term of degree 30 has a root mean square of an eighth of its coefficient. The 
 bounds the error for a step or a kink, and far overstates it for a smooth function.
 """
 
-RUNNING_INTEGRAL = legendre.legvander(2 * NODES - 1, ORDER) @ legendre.legint(
+RUNNING_INTEGRAL: Array = legendre.legvander(2 * NODES - 1, ORDER) @ legendre.legint(
     _TO_SERIES, lbnd=-1, scl=0.5
 )
 """Takes the values at the nodes to their integral from 0 to each node."""

@@ -13,9 +13,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bayesbox.checks import Array
-from bayesbox.numerics.batch import Batched, concatenate, in_sized_blocks
+from bayesbox.numerics.batch import Batched, concatenate, flat_rows, in_sized_blocks
 from bayesbox.numerics.families import INFINITY, ZERO
 from bayesbox.numerics.kernel import Kernel, Landmark, Points, points_at
+from bayesbox.numerics.rounded import LogAt, as_if_unrounded, extrapolation_error
 
 MOST_LANDMARKS = 128
 """Of each kind. The highest are kept, and the rest are left to adaptive splitting."""
@@ -24,6 +25,7 @@ _EVEN = (np.arange(512) + 0.5) / 512
 _TOWARD_END = 10.0 ** np.arange(-15, -3, 0.5)
 _MAGNITUDES = 10.0 ** np.r_[-30:-6:0.5, -6 : 6 : 1 / 48, 6:30:0.25]
 _AROUND_HINT = np.r_[-_MAGNITUDES[::4], 0, _MAGNITUDES[::4]]
+_AROUND_PEAK = np.sinh(np.arange(-850, 851) / 40)
 _LENS = np.linspace(0, 1, 33)[:, None]
 _MOST_ZOOMS = 24
 _FLOOR = -1e100
@@ -37,18 +39,35 @@ class Surveyed(Kernel):
     found: tuple[Landmark, ...]
     zero_below: Array
     zero_above: Array
-    """Past these the function has underflowed to 0, so a NaN there is only 0·∞."""
+    """Past these the function has died away, so a NaN there is only 0·∞ or an overflow."""
 
-    @property
-    def rounds_theta(self) -> bool:
-        return True
+    has_doubts = True
 
     def log_shape(self, theta: Points, reference: Array) -> Array:
+        if isinstance(theta.anchor, float):
+            return self._log_at(theta, reference)
+        return as_if_unrounded(self._on_panels(theta, reference), theta)
+
+    def _log_at(self, theta: Points, reference: Array) -> Array:
         log = self.kernel.log_shape(theta, reference)
         if np.isnan(log.max(initial=0)):
-            is_beyond = (theta.value < self.zero_below) | (theta.value > self.zero_above)
-            return np.where(np.isnan(log) & is_beyond, -np.inf, log)
+            return np.where(np.isnan(log) & self._is_beyond(theta.value), -np.inf, log)
         return log
+
+    def _is_beyond(self, theta: Array) -> NDArray[np.bool_]:
+        return (theta < self.zero_below) | (theta > self.zero_above)
+
+    def _on_panels(self, theta: Points, reference: Array) -> LogAt:
+        def log_at(points: Points, panels: NDArray[np.intp] | None) -> Array:
+            if panels is None:
+                return self._log_at(points, reference)
+            own, own_reference = flat_rows((self, reference), np.shape(theta.anchor), panels)
+            return own._log_at(points, own_reference)
+
+        return log_at
+
+    def doubt(self, theta: Points) -> Any:
+        return self.rounding(theta.value) + extrapolation_error(self._on_panels(theta, ZERO), theta)
 
     def landmarks(self) -> Sequence[Landmark]:
         return self.found
@@ -57,13 +76,18 @@ class Surveyed(Kernel):
         return self.kernel.log_at_labels(labels)
 
     def rounding(self, theta: Array) -> Any:
-        return self.kernel.rounding(theta)
+        rounding = self.kernel.rounding(theta)
+        is_beyond = self._is_beyond(theta)
+        return np.where(is_beyond, np.inf, rounding) if np.count_nonzero(is_beyond) else rounding
 
 
-def survey(kernel: Kernel, lower: Array, upper: Array) -> Surveyed:
-    """Search a plain kernel over a flat block of ranges. Its own landmarks serve as hints."""
+def survey(kernel: Kernel, lower: Array, upper: Array, nearby: Sequence[Landmark] = ()) -> Surveyed:
+    """Search a plain kernel over a flat block of ranges, and most closely around `nearby`.
+
+    Its own landmarks serve as hints.
+    """
     hints = tuple(kernel.landmarks())
-    guesses = tuple(hint.location for hint in hints if not hint.is_kink)
+    guesses = (*(hint for hint in hints if not hint.is_kink), *nearby)
     slots, zero_below, zero_above = in_sized_blocks(
         _search, kernel, lower, upper, guesses, block_size=64
     )
@@ -97,30 +121,55 @@ class _Brackets(Batched):
 
 
 def _search(
-    size: int, kernel: Kernel, lower: Array, upper: Array, guesses: tuple[Array, ...]
+    size: int, kernel: Kernel, lower: Array, upper: Array, guesses: tuple[Landmark, ...]
 ) -> tuple[Array, ...]:
     def log_at(x: Array, row: NDArray[np.intp]) -> Array:
         logs = kernel.take(row).log_shape(Points(np.zeros(len(row)), x), ZERO)
         return np.fmin(np.fmax(logs, _FLOOR), -_FLOOR)
 
-    row = np.arange(size)
     x = _scan_points(lower, upper, guesses)
     raw = kernel.log_shape(points_at(x), ZERO)
     if size > 1:
         x, raw = np.broadcast_to(x, (len(x), size)), np.broadcast_to(raw, (len(x), size))
     logs = np.fmin(np.fmax(raw, _FLOOR), -_FLOOR)
     slots = np.full((size, 3, MOST_LANDMARKS), np.nan)
-    if peaks := _summits(x, logs, row):
+    if peaks := _summits(x, logs, np.arange(size)):
         peaks = _resolved(peaks, log_at)
+        if rivals := _rivals(peaks, x[0], x[-1], log_at):
+            peaks = _highest(concatenate([peaks, _resolved(rivals, log_at)]))
         ranks = _ranks(peaks.row)
         slots[peaks.row, 0, ranks], slots[peaks.row, 1, ranks] = peaks.middle, peaks.width
     if kinks := _corners(x, logs):
         kinks = _pinned(_highest(kinks), log_at)
-        slots[kinks.row, 2, _ranks(kinks.row)] = kinks.middle
+        slots[kinks.row, 2, _ranks(kinks.row)] = _as_typed(kinks.middle)
     return slots, *_underflow_limits(x, raw)
 
 
-def _scan_points(lower: Array, upper: Array, guesses: tuple[Array, ...]) -> Array:
+def _rivals(
+    peaks: _Brackets, first: Array, last: Array, log_at: Callable[..., Array]
+) -> _Brackets | None:
+    """Peaks under the flanks of each problem's tallest, if that is narrow for its range."""
+    if not np.count_nonzero(is_narrow := 25 * peaks.width < (last - first)[peaks.row]):
+        return None
+    ranks = _ranks(peaks.row)
+    tallest = peaks.take((is_narrow & (ranks == 0)).nonzero()[0])
+    x = tallest.middle + tallest.width * _AROUND_PEAK[:, None]
+    x = np.clip(x, first[tallest.row], last[tallest.row], out=x)
+    if not tallest.row.size or not (found := _summits(x, log_at(x, tallest.row), tallest.row)):
+        return None
+    known = np.full((ranks.max() + 1, len(first)), np.nan)
+    known[ranks, peaks.row] = peaks.middle
+    is_known = (found.left <= known[:, found.row]) & (known[:, found.row] <= found.right)
+    return found.take((~is_known.any(axis=0)).nonzero()[0])
+
+
+def _as_typed(places: Array) -> Array:
+    """A step lies between two doubles. If one has few digits, that is where it was put."""
+    short = np.char.mod("%.12g", places).astype(float)
+    return np.where(abs(short - places) <= 2 * np.spacing(abs(places)), short, places)
+
+
+def _scan_points(lower: Array, upper: Array, guesses: tuple[Landmark, ...]) -> Array:
     """Sorted points with shape (points, problems), or (points, 1) if the block shares them."""
     if not guesses and lower.size == upper.size == 1:
         return _shared_scan_points(lower.item(), upper.item())
@@ -132,7 +181,7 @@ def _shared_scan_points(lower: float, upper: float) -> Array:
     return _spread(np.array([lower]), np.array([upper]), ())
 
 
-def _spread(lower: Array, upper: Array, guesses: tuple[Array, ...]) -> Array:
+def _spread(lower: Array, upper: Array, guesses: tuple[Landmark, ...]) -> Array:
     """Evenly over a finite range, and through every magnitude about 0, the ends and the hints."""
     span, magnitudes = upper - lower, _MAGNITUDES[:, None]
     is_finite = np.isfinite(span)
@@ -142,7 +191,7 @@ def _spread(lower: Array, upper: Array, guesses: tuple[Array, ...]) -> Array:
         upper - span * _TOWARD_END[:, None],
         np.where(is_finite, np.nan, lower + magnitudes),
         np.where(is_finite, np.nan, upper - magnitudes),
-        *(guess + _AROUND_HINT[:, None] for guess in guesses),
+        *map(_around, guesses),
     ]
     width = max(group.shape[1] for group in groups)
     x = np.concatenate([np.broadcast_to(group, (len(group), width)) for group in groups])
@@ -151,6 +200,13 @@ def _spread(lower: Array, upper: Array, guesses: tuple[Array, ...]) -> Array:
     x = np.sort(x, axis=0)[: max(_used(x.T), 9)]
     # Problems with fewer points repeat their last.
     return np.where(np.isnan(x), np.fmax(np.fmax.reduce(x), lower), x)
+
+
+def _around(guess: Landmark) -> Array:
+    is_sized = np.isfinite(guess.width).any()
+    offsets = guess.width * _AROUND_PEAK[:, None] if is_sized else _AROUND_HINT[:, None]
+    points: Array = guess.location + offsets
+    return points
 
 
 def _summits(x: Array, logs: Array, row: NDArray[np.intp]) -> _Brackets | None:
@@ -250,12 +306,15 @@ def _ranks(sorted_rows: NDArray[np.intp]) -> NDArray[np.intp]:
 
 
 def _underflow_limits(x: Array, logs: Array) -> tuple[Array, Array]:
-    """The outermost points with a positive value, on each side where the next two give 0."""
+    """The outermost points with a positive value, on each side where it has died away by then."""
     if not np.isnan(logs.max()):
         return -INFINITY, INFINITY
     row, limits = np.arange(x.shape[1]), []
+    faint = np.minimum(np.fmax.reduce(logs), 0) - 200
     for x_in, logs_in, no_limit in ((x, logs, -np.inf), (x[::-1], logs[::-1], np.inf)):
         first = (logs_in > -np.inf).argmax(axis=0)
         is_zero = np.maximum(logs_in[first - 1, row], logs_in[first - 2, row]) == -np.inf
-        limits.append(np.where(is_zero & (first >= 2), x_in[first, row], no_limit))
+        # An overflow comes far out. A NaN that starts at 0 marks the end of the function's domain.
+        overflows = (logs_in[first, row] < faint) & (x_in[first, row] * x_in[0] > 0)
+        limits.append(np.where((is_zero | overflows) & (first >= 2), x_in[first, row], no_limit))
     return limits[0], limits[1]

@@ -101,7 +101,8 @@ class UserKernel(Kernel):
     def rounding(self, theta: Array) -> Any:
         if self.is_log or isinstance(self.function, Formula):
             return 0.0
-        return np.where(self.signed_log(points_at(theta))[0] < UNDERFLOW_LOG, np.inf, 0.0)
+        log = self.signed_log(points_at(theta))[0]
+        return np.where((log < UNDERFLOW_LOG) & (log > -np.inf), np.inf, 0.0)
 
     def signed_log(self, theta: Points) -> tuple[Any, Any]:
         if isinstance(self.function, Formula):

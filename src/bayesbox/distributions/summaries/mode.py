@@ -33,7 +33,7 @@ def _piece_mode(piece: Piece) -> Array:
 
 def _highest_point(size: int, piece: Piece) -> tuple[Array]:
     """Magnify the top of every panel that comes near the highest node."""
-    integrand, (panels, _, _) = mesh_of(size, piece)
+    integrand, (panels, *_) = mesh_of(size, piece)
     if not panels.row.size:
         return (np.full(size, np.nan),)
     x = np.broadcast_to(NODES[:, None], (len(NODES), len(panels.row)))

@@ -15,21 +15,28 @@ from bayesbox.numerics.survey import survey
 from bayesbox.numerics.user_function import UserKernel
 
 _OVERFLOW_LOG = 709.0
+_MOST_MOVES = 16
 
 
 def mean(parts: Parts) -> Array:
-    total = _over_atoms(parts.atoms, parts.atoms.values.array) if parts.atoms else ZERO
-    for piece in parts.pieces:
-        total = total + _weighted(piece, sum(_piece_mean(piece)))
-    return total
+    return _centre(parts, [sum(_piece_mean(piece)) for piece in parts.pieces])
+
+
+def _centre(parts: Parts, piece_means: list[Any]) -> Array:
+    """The weights are rescaled, since far from 0 their rounding would count for much."""
+    total = weight = ZERO
+    if parts.atoms:
+        weights = np.exp(parts.atoms.log_weights.array)
+        total, weight = (weights * parts.atoms.values.array).sum(axis=-1), weights.sum(axis=-1)
+    for piece, own in zip(parts.pieces, piece_means, strict=True):
+        total, weight = total + _weighted(piece, own), weight + np.exp(piece.log_mass)
+    return total / weight
 
 
 def variance(parts: Parts) -> Array:
     """The variance within each part, plus that between them."""
     means = [_piece_mean(piece) for piece in parts.pieces]
-    centre = mean(Parts(parts.atoms))
-    for piece, (near, rest) in zip(parts.pieces, means, strict=True):
-        centre = centre + _weighted(piece, near + rest)
+    centre = _centre(parts, [near + rest for near, rest in means])
     total = ZERO
     if parts.atoms:
         total = _over_atoms(parts.atoms, (parts.atoms.values.array - centre[..., None]) ** 2)
@@ -69,8 +76,15 @@ def _piece_mean(piece: Piece) -> tuple[Array, Array]:
     if family := piece.whole_family():
         return family.mean(), ZERO
     near = piece.curve.reference
-    below, above = _sides(piece, near, 1)
-    return near, above - below
+    for _ in range(_MOST_MOVES):
+        below, above = _sides(piece, near, 1)
+        moved = near + (above - below)
+        # A shortcut's reference may lie far from the mass, which is then all on one side.
+        is_far = np.minimum(below, above) < 1e-6 * np.maximum(below, above)
+        if not (is_far := is_far & np.isfinite(moved) & (moved != near)).any():
+            return near, above - below
+        near = np.where(is_far, moved, near)
+    return near, np.where(is_far, 0, above - below)
 
 
 def _piece_variance(piece: Piece, near: Array, rest: Array) -> Array:

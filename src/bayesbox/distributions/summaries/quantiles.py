@@ -14,14 +14,11 @@ from bayesbox.distributions.summaries.probability import piece_probability
 from bayesbox.numerics.batch import Batched, Vectors, flat_rows, in_blocks, shape_of
 from bayesbox.numerics.blend import blend
 from bayesbox.numerics.families import INFINITY, NormalKernel
-from bayesbox.numerics.inversion import InverseCdf
+from bayesbox.numerics.inversion import ROUNDING, InverseCdf
 from bayesbox.numerics.lookup import count_below
 from bayesbox.numerics.parts import Parts, Piece
 
 Inverse = Callable[[NDArray[np.intp], Array, Array], Array]
-
-# A running total that misses p by this share has reached it.
-ROUNDING = 1e-12
 
 
 @dataclass(frozen=True)

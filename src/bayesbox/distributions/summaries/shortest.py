@@ -6,8 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bayesbox.checks import Array
-from bayesbox.distributions.summaries.quantiles import ROUNDING, Inverse, Staircase
+from bayesbox.distributions.summaries.quantiles import Inverse, Staircase
 from bayesbox.numerics.batch import in_sized_blocks
+from bayesbox.numerics.inversion import ROUNDING
 from bayesbox.numerics.kernel import points_at
 from bayesbox.numerics.special import argmax_by
 

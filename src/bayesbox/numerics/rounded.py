@@ -1,0 +1,103 @@
+"""Evaluate a function that sees only the nearest double to θ, as if it had seen θ itself.
+
+That matters only close to an anchor, where the doubles are few. Between two of them the log is
+interpolated. Nearer still it is taken to be a power of the distance times a smooth factor, so
+(1 − θ)^−0.9 keeps the 2.5% of its mass that lies nearer to 1 than a double can express.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bayesbox.checks import Array
+from bayesbox.numerics.kernel import EPSILON, Points
+
+LogAt = Callable[[Points, NDArray[np.intp] | None], Array]
+"""The log at points of shape (nodes, panels), for the chosen panels or for all."""
+
+_CLOSE = 2.0**-22
+_DOUBLINGS = 2.0 ** np.arange(5)[:, None]
+
+
+class _End(NamedTuple):
+    """The log is `log` at `offset`, and nearer follows power·log(distance) + slope·distance."""
+
+    offset: Array
+    log: Array
+    power: Array
+    slope: Array
+    drift: Array
+    """How much the power changes a little farther out, which is how far it can be trusted."""
+
+
+def as_if_unrounded(log_at: LogAt, theta: Points) -> Array:
+    """Offsets have shape (nodes, panels), nearest first."""
+    anchor, offset = np.asarray(theta.anchor), theta.offset
+    least, close = _least(theta), _close(theta)
+    # The function need not be defined at the anchor.
+    if close.size:
+        offset = np.where(abs(offset) < abs(least), least, offset)
+        offset[:, close] = (anchor[close] + offset[:, close]) - anchor[close]
+    elif np.count_nonzero(is_lost := abs(offset[0]) < abs(least)):
+        offset = offset.copy()
+        offset[0] = np.where(is_lost, least, offset[0])
+    logs = log_at(Points(anchor, offset), None)
+    if not close.size:
+        return logs
+
+    origin, wanted, nearest = anchor[close], theta.offset[:, close], offset[:, close]
+    beside = np.nextafter(origin + nearest, np.copysign(np.inf, wanted - nearest)) - origin
+    rise = log_at(Points(origin, beside), close) - logs[:, close]
+    rise *= np.log1p((wanted - nearest) / nearest) / np.log1p((beside - nearest) / nearest)
+    between = logs[:, close] + np.where(np.isfinite(rise), rise, 0)
+    end = _end(log_at, origin, least[close], close)
+    within = end.log + end.power * np.log(wanted / end.offset) + end.slope * (wanted - end.offset)
+    logs = logs.copy()
+    logs[:, close] = np.where(abs(wanted) < abs(end.offset), within, between)
+    return logs
+
+
+def extrapolation_error(log_at: LogAt, theta: Points) -> Array:
+    """How far the logs of `as_if_unrounded` may be from the truth."""
+    errors = np.zeros(theta.offset.shape)
+    if (close := _close(theta)).size:
+        end = _end(log_at, np.asarray(theta.anchor)[close], _least(theta)[close], close)
+        errors[:, close] = 10 * end.drift * np.fmax(np.log(end.offset / theta.offset[:, close]), 0)
+    return errors
+
+
+def _least(theta: Points) -> Array:
+    least: Array = np.copysign(4 * np.spacing(abs(theta.anchor)), theta.offset[-1])
+    return least
+
+
+def _close(theta: Points) -> NDArray[np.intp]:
+    return np.flatnonzero(abs(theta.offset[1]) < _CLOSE * abs(theta.anchor))
+
+
+def _end(log_at: LogAt, anchor: Array, least: Array, panels: NDArray[np.intp]) -> _End:
+    end = _fitted(log_at, anchor, least, panels)
+    # A function such as 1 − θ/0.7 rounds again inside, and is cleaner from farther off.
+    (singular,) = (abs(end.power) > 0.01).nonzero()
+    if singular.size:
+        coarse = _fitted(log_at, anchor[singular], 2**24 * least[singular], panels[singular])
+        drift = np.maximum(end.drift[singular], 1e-9)
+        is_better = (coarse.drift < drift) & (abs(coarse.power - end.power[singular]) < 10 * drift)
+        for field, values in zip(end, coarse, strict=True):
+            field[singular[is_better]] = values[is_better]
+    return end
+
+
+def _fitted(log_at: LogAt, anchor: Array, offset: Array, panels: NDArray[np.intp]) -> _End:
+    logs = log_at(Points(anchor, offset * _DOUBLINGS), panels)
+    rises = logs[1:] - logs[:-1]
+    rises = np.where(np.isfinite(rises).all(axis=0), rises, 0)
+    # This combination cancels the slope of the smooth factor.
+    powers = (2 * rises[:-1] - rises[1:]) / np.log(2)
+    noise = 8 * EPSILON * np.abs(np.nan_to_num(logs[0]))
+    power = np.where(abs(powers[0]) > noise, powers[0], 0)
+    drift = np.maximum(np.ptp(powers, axis=0) - noise, 0)
+    slope = (rises[0] - power * np.log(2)) / offset
+    return _End(offset.copy(), logs[0].copy(), power, slope, drift)

@@ -1,0 +1,62 @@
+"""Errors that the rule cannot see, because a black-box function was used at its limits."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from bayesbox.checks import Array
+from bayesbox.errors import Status, Statuses
+from bayesbox.numerics.kernel import Points
+from bayesbox.numerics.measure import CHUNK, Integrand
+from bayesbox.numerics.mesh import Mesh
+from bayesbox.numerics.panels import Panels
+from bayesbox.numerics.rule import INTEGRAL_AND_NULLS, NODES
+
+
+def unseen_error(
+    integrand: Integrand, mesh: Mesh, log_total: Array, kinks: Sequence[Array]
+) -> tuple[Array, Statuses]:
+    """As a share of each total. The status says where that is due to underflow."""
+    panels, size = mesh.panels, len(log_total)
+    error, status = np.zeros(size), np.zeros(size, np.uint8)
+    if kinks:
+        error += _at_steps(integrand, panels, log_total, kinks)
+    # A singular end and the edge of an underflow both make the mesh split.
+    if any(kernel.has_doubts for kernel in integrand.kernels) and mesh.splits.max(initial=0) > 1:
+        log_share = mesh.measures.log_mass - log_total[panels.row]
+        (suspect,) = ((mesh.splits[panels.row] > 1) & (log_share > -30)).nonzero()
+        faint = np.zeros(size)
+        for start in range(0, suspect.size, CHUNK):
+            chunk = panels.take(suspect[start : start + CHUNK])
+            shares, doubts = _doubts(integrand, chunk, log_total)
+            is_faint = np.isinf(doubts)
+            faint += np.bincount(chunk.row, (shares * is_faint).sum(axis=0), size)
+            error += np.bincount(chunk.row, np.nansum(shares * doubts * ~is_faint, axis=0), size)
+        # What is lost past the edge can outweigh what is seen just before it.
+        error += 10 * faint
+        status[faint > 1e-3] = Status.UNDERFLOW
+    return error, status
+
+
+def _doubts(integrand: Integrand, panels: Panels, log_total: Array) -> tuple[Array, Array]:
+    """Each node's share of its total, and the error in its log."""
+    logs, log_width = integrand.log_at_nodes(panels)
+    shares = INTEGRAL_AND_NULLS[0, :, None] * np.exp(logs + log_width - log_total[panels.row])
+    nodes = Points(panels.anchor, panels.offset_at(NODES[:, None]))
+    kernels = integrand.for_panels(panels.row).kernels
+    return shares, sum((kernel.doubt(nodes) for kernel in kernels), np.zeros(shares.shape))
+
+
+def _at_steps(
+    integrand: Integrand, panels: Panels, log_total: Array, kinks: Sequence[Array]
+) -> Array:
+    """A step can be placed only to within two doubles, so the mass between them is in doubt."""
+    size = len(log_total)
+    is_beside = np.zeros(len(panels.row), bool)
+    for kink in kinks:
+        is_beside |= panels.anchor == np.broadcast_to(kink, size)[panels.row]
+    beside = panels.take((is_beside & (panels.near == 0)).nonzero()[0])
+    gap = np.minimum(2 * np.spacing(abs(beside.anchor)), abs(beside.far))
+    offsets = np.copysign(gap, beside.far) * np.array([[0.5], [1.0]])
+    logs = integrand.log_at(beside.row, beside.anchor, offsets)[0]
+    return np.bincount(beside.row, gap * np.exp(logs - log_total[beside.row]), size).astype(float)
