@@ -1,7 +1,8 @@
 """How the data were read, for results and formats that have no place of their own to say so."""
 
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 import numpy as np
 
@@ -22,6 +23,18 @@ def notes_of(result: object) -> list[str]:
 
 
 def tell(notes: Iterable[str]) -> None:
-    """Hand notes to the runner, which collects them with the library's warnings."""
+    """Hand notes to `collecting`, along with the library's warnings."""
     for note in notes:
         warnings.warn(note, Note, stacklevel=2)
+
+
+@contextmanager
+def collecting() -> Iterator[list[str]]:
+    """Gives a list that holds, once the block has ended, a line for each note and warning."""
+    lines: list[str] = []
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", UserWarning)
+        yield lines
+    lines += dict.fromkeys(
+        f"{'Note' if w.category is Note else 'Warning'}: {w.message}" for w in caught
+    )

@@ -1,12 +1,13 @@
 """Running analyses, from wherever they were stated."""
 
-import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache, partial
 
-from bayesbox.cli.notes import Note
+from bayesbox.cli.notes import collecting
 from bayesbox.cli.specification import Analysis
+from bayesbox.display.document import Document
+from bayesbox.display.explanation import Explanation
 from bayesbox.display.result import Result
 from bayesbox.tabular import Table, read_table
 
@@ -14,9 +15,25 @@ from bayesbox.tabular import Table, read_table
 @dataclass(frozen=True)
 class Outcome:
     analysis: Analysis
-    result: Result
+    title: str
+    results: tuple[Result, ...]
+    """The analysis itself, and then any study or table that was made from it."""
     messages: tuple[str, ...]
     """Lines for standard error, which the result's own text does not hold."""
+    working: Explanation | None = None
+
+    @property
+    def basis(self) -> Result:
+        return self.results[0]
+
+    @property
+    def result(self) -> Result:
+        """What was asked for, which gives the rows and the plot."""
+        return self.results[-1]
+
+    def describe(self) -> Document:
+        working = self.working.describe() if self.working else []
+        return [*self.result.describe(), *self.analysis.conclusion(self.result), *working]
 
 
 class Runner:
@@ -26,10 +43,8 @@ class Runner:
         self._read_file: Callable[..., Table] = lru_cache(maxsize=1)(read_table)
         self._read_stdin: Callable[..., Table] = lru_cache(maxsize=1)(read_table)
 
-    def run(self, analysis: Analysis) -> Outcome:
+    def run(self, analysis: Analysis, *, default_title: str = "") -> Outcome:
         read = self._read_stdin if analysis.file == "-" else self._read_file
-        with warnings.catch_warnings(record=True) as caught:
-            warnings.simplefilter("always", UserWarning)
-            result = analysis.compute(partial(read, analysis.file, **analysis.file_options()))
-        messages = [f"{'Note' if w.category is Note else 'Warning'}: {w.message}" for w in caught]
-        return Outcome(analysis, result, tuple(dict.fromkeys(messages)))
+        with collecting() as messages:
+            results = analysis.compute(partial(read, analysis.file, **analysis.file_options()))
+        return Outcome(analysis, analysis.title or default_title, results, tuple(messages))

@@ -2,7 +2,7 @@
 
 import os
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -127,3 +127,11 @@ def to_builtins(analysis: Analysis, folder: Path) -> dict[str, Any]:
             os.path.relpath(Path(analysis.file).resolve(), folder.resolve())
         ).as_posix()
     return entry
+
+
+def to_toml(analyses: Sequence[Analysis], folder: Path) -> str:
+    """The text of a file, kept in `folder`, that runs these analyses."""
+    tables = [msgspec.toml.encode({"analysis": to_builtins(each, folder)}) for each in analyses]
+    # One at a time, or a short analysis would be written as an inline table.
+    body = b"\n".join(table.replace(b"[analysis]", b"[[analysis]]", 1) for table in tables)
+    return f"version = {FORMAT_VERSION}\n\n{body.decode()}"

@@ -5,7 +5,7 @@ are named after the library's parameters and default to None, so the library's d
 """
 
 import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from functools import cache
 from typing import Annotated, Any, ClassVar, Literal, get_args, get_origin, get_type_hints
@@ -13,6 +13,8 @@ from typing import Annotated, Any, ClassVar, Literal, get_args, get_origin, get_
 import msgspec
 
 from bayesbox.cli import typed
+from bayesbox.cli.forms import Call, Form
+from bayesbox.display.document import Document
 from bayesbox.display.result import Result
 from bayesbox.errors import InputError
 from bayesbox.tabular import Table
@@ -20,8 +22,7 @@ from bayesbox.tabular import Table
 Number = int | float | str | list[Any] | None
 Label = str | int | float | bool
 
-_FILE_OPTIONS = ("sheet", "encoding", "decimal", "header_row")
-_NO_DEFAULT = inspect.Parameter.empty
+FILE_OPTIONS = ("sheet", "encoding", "decimal", "header_row")
 
 
 @dataclass(frozen=True)
@@ -53,15 +54,19 @@ def column(help: str) -> Option:
     return Option(help, "COLUMN")
 
 
-def several(help: str, metavar: str = "COLUMN") -> Option:
-    def read(value: str | list[str]) -> list[str]:
-        return [value] if isinstance(value, str) else value
+def several(
+    help: str, metavar: str = "COLUMN", read: Callable[[str], Any] = str, flag: str | None = None
+) -> Option:
+    def read_each(value: str | list[str]) -> list[Any]:
+        return [*map(read, [value] if isinstance(value, str) else value)]
 
-    return Option(f"{help} May be repeated.", metavar, read, "many")
+    return Option(f"{help} May be repeated.", metavar, read_each, "many", flag)
 
 
 def named(help: str, metavar: str, read: Callable[[Any], Any], flag: str | None = None) -> Option:
-    def read_each(values: Mapping[str, Any]) -> dict[str, Any]:
+    def read_each(values: Any) -> Any:
+        if not isinstance(values, Mapping):
+            return read(values)
         return {name: read(value) for name, value in values.items()}
 
     return Option(help, f"NAME={metavar}", read_each, "named", flag)
@@ -73,34 +78,18 @@ ModelPrior = Annotated[
 ]
 
 
-class Form:
-    """One way to state an analysis: a library function, and which fields feed which parameters.
-
-    A field feeds the parameter of its own name unless `parameters` says otherwise. A form needs
-    the fields whose parameters have no default, any in `needs`, and `file` if `parameters`
-    names it.
-    """
-
-    def __init__(self, function: Callable[..., Any], *needs: str, **parameters: str) -> None:
-        self.function = function
-        signature = inspect.signature(function).parameters
-        fields = {parameter: name for name, parameter in parameters.items()}
-        self.parameters = {fields.get(parameter, parameter): parameter for parameter in signature}
-        required = [n for n, p in self.parameters.items() if signature[p].default is _NO_DEFAULT]
-        self.needs = list(dict.fromkeys(["file"] * ("file" in parameters) + required + [*needs]))
-
-    def faults(self, given: Mapping[str, Any]) -> tuple[list[str], list[str]]:
-        """The fields that are given but do not belong, and those that are missing."""
-        strays = [name for name in given if name not in self.parameters]
-        return strays, [name for name in self.needs if name not in given]
-
-
 class Analysis(
     msgspec.Struct, tag_field="command", frozen=True, forbid_unknown_fields=True, omit_defaults=True
 ):
     """What every command takes. A subclass's docstring is its help, and ends with examples."""
 
     forms: ClassVar[tuple[Form, ...]]
+    lacks: ClassVar[Collection[str]] = ()
+    """Inherited fields that mean nothing to this command, and are not offered."""
+    passed_on: ClassVar[Collection[str]] = ()
+    """Fields that every form takes as `**options`."""
+    section: ClassVar[str] = "Reading FILE"
+    """The heading, in the help, of the fields that the class itself declares."""
 
     file: Annotated[str | None, Option("", "[FILE]", shape="positional")] = None
     sheet: Annotated[
@@ -116,47 +105,55 @@ class Analysis(
         return {name: v for name, v in msgspec.structs.asdict(self).items() if v is not None}
 
     def file_options(self) -> dict[str, Any]:
-        return {name: value for name, value in self.given().items() if name in _FILE_OPTIONS}
+        return {name: value for name, value in self.given().items() if name in FILE_OPTIONS}
 
     def arguments(self) -> dict[str, Any]:
         """The fields that state the problem, with their text read."""
         arguments = {}
         for name, value in self.given().items():
-            if name == "title" or (self.file and name in _FILE_OPTIONS):
+            field = options_of(type(self))[name]
+            is_off = field.annotation == bool | None and not value
+            if name == "title" or is_off or (self.file and name in FILE_OPTIONS):
                 continue
-            option = options_of(type(self))[name].option
+            option = field.option
             try:
                 arguments[name] = value if self.file and option.names_column else option.read(value)
             except ValueError as error:
                 raise InputError(f"{name}=: {error}") from None
         return arguments
 
-    def compute(self, open_file: Callable[[], Table]) -> Result:
-        result: Result = self.call_form(self.arguments(), open_file)
-        return result
+    def compute(self, open_file: Callable[[], Table]) -> tuple[Result, ...]:
+        """The result, and then any study or table that is made from it."""
+        return (self.call(self.arguments(), open_file)(),)
 
-    def call_form(self, arguments: dict[str, Any], open_file: Callable[[], Table]) -> Any:
-        """Call the form that fits. The file is opened only once all else is in order."""
-        form = self._form_for(arguments)
+    def conclusion(self, result: Any) -> Document:
+        """Words to print after the result, if it does not answer the question by itself."""
+        return []
+
+    def call(self, arguments: dict[str, Any], open_file: Callable[[], Table]) -> Call:
+        """The call of the form that fits. The file is opened only once all else is in order."""
+        form = self._form_for([name for name in arguments if name not in self.passed_on])
         if self.file:
             arguments["file"] = open_file()
-        return form.function(**{form.parameters[name]: v for name, v in arguments.items()})
+        return form.bind(arguments)
 
-    def _form_for(self, given: Mapping[str, Any]) -> Form:
+    def _form_for(self, given: Collection[str]) -> Form:
         form = min(self.forms, key=lambda form: [len(faults) for faults in form.faults(given)])
         strays, missing = form.faults(given)
         if strays:
-            raise InputError(f"{_listed(strays)} cannot be used with {_listed(form.needs)}")
+            shared = set(form.needs).intersection(*(other.needs for other in self.forms))
+            particular = [name for name in form.needs if name not in shared] or form.needs
+            raise InputError(f"{listed(strays)} cannot be used with {listed(particular)}")
         if missing:
             lacks = [f.faults(given)[1] for f in self.forms if not f.faults(given)[0]]
             fitting = [names for names in lacks if not any(set(o) < set(names) for o in lacks)]
-            raise InputError(
-                f"{command_of(type(self))} needs {'; or '.join(map(_listed, fitting))}"
-            )
+            common = [name for name in missing if all(name in names for names in fitting)]
+            wanted = listed(common) if common else "; or ".join(map(listed, fitting))
+            raise InputError(f"{command_of(type(self))} needs {wanted}")
         return form
 
 
-def _listed(names: list[str]) -> str:
+def listed(names: list[str]) -> str:
     *others, last = [f"{name}=" for name in names]
     return f"{', '.join(others)} and {last}" if others else last
 
@@ -170,6 +167,7 @@ class Field:
     option: Option
     flag: str
     annotation: Any
+    section: str
 
     @property
     def choices(self) -> tuple[str, ...]:
@@ -185,8 +183,9 @@ def options_of(kind: type[Analysis]) -> dict[str, Field]:
     fields = {}
     for owner in kind.__mro__:
         for name in inspect.get_annotations(owner):
-            if name in kind.__struct_fields__:
+            if name in kind.__struct_fields__ and name not in kind.lacks:
                 (option,) = hints[name].__metadata__
                 flag = "FILE" if option.shape == "positional" else "--" + name.replace("_", "-")
-                fields[name] = Field(option, option.flag or flag, hints[name].__origin__)
+                section = "Output" if name == "title" else vars(owner).get("section", "Options")
+                fields[name] = Field(option, option.flag or flag, hints[name].__origin__, section)
     return fields

@@ -61,6 +61,12 @@ def prior(text: str) -> Any:
     return built
 
 
+def number_or_prior(value: Any) -> Any:
+    return (
+        parse_object(value, _constructors(), methods=_METHODS) if isinstance(value, str) else value
+    )
+
+
 def likelihood(text: str, column: Callable[[str], np.ndarray]) -> Likelihood:
     """A likelihood, in which column('name') stands for a column of the data file."""
     built = parse_object(text, _constructors() | {"column": column}, methods=_METHODS)

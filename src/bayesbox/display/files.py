@@ -15,7 +15,7 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
         yield Path(path)  # a device, a pipe or the shell's redirection must not be replaced
         return
     target = Path(os.path.realpath(path))
-    draft = target.with_name(f".{os.urandom(8).hex()}{target.suffix}")
+    draft = target.with_name(f".{os.urandom(8).hex()}{Path(path).suffix}")
     try:
         draft.touch(exist_ok=False)
     except OSError as error:

@@ -1,6 +1,6 @@
 """Every kind of analysis that the command line and a TOML file can state."""
 
-from bayesbox.cli.commands import counts, effects, inference, linear
+from bayesbox.cli.commands import counts, design, effects, inference, linear
 from bayesbox.cli.specification import Analysis, command_of
 
 _KINDS: tuple[type[Analysis], ...] = (
@@ -16,6 +16,7 @@ _KINDS: tuple[type[Analysis], ...] = (
     counts.Meta,
     linear.Regression,
     linear.Anova,
+    design.StudyDesign,
 )
 
 COMMANDS = {command_of(kind): kind for kind in _KINDS}

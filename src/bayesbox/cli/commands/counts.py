@@ -8,9 +8,9 @@ from bayesbox.analyses.meta import meta_analysis
 from bayesbox.analyses.multinomial import multinomial_test
 from bayesbox.analyses.rates import rate_test
 from bayesbox.cli.commands.effects import By, DirectedTest, EffectTest, Group, Levels, Success
+from bayesbox.cli.commands.studies import NAMING_MODELS, SEQUENTIAL, Studied
+from bayesbox.cli.forms import Form
 from bayesbox.cli.specification import (
-    Analysis,
-    Form,
     Label,
     ModelPrior,
     Number,
@@ -21,6 +21,8 @@ from bayesbox.cli.specification import (
     number_or_column,
 )
 from bayesbox.formula import parse_object
+
+_NOT_FOR_TABLES = (*NAMING_MODELS, *SEQUENTIAL, "locations", "priors")
 
 Concentration = Annotated[Number, number("The Dirichlet prior's concentration; 1 by default.")]
 Counts = Annotated[str | None, column("The column of frequencies, if a row is not one case.")]
@@ -92,6 +94,7 @@ class Contingency(DirectedTest, tag="contingency", frozen=True):
         Form(contingency_test, "columns", file="data", rows="table", columns="column"),
         Form(contingency_test),
     )
+    lacks = _NOT_FOR_TABLES
 
     table: Annotated[Number, number("The counts, as a list of rows.")] = None
     rows: Annotated[str | None, column("The column whose labels make the table's rows.")] = None
@@ -117,7 +120,7 @@ def _probabilities(value: Any) -> Any:
     return parse_object(value, {}) if isinstance(value, str) else value
 
 
-class Multinomial(Analysis, tag="multinomial", frozen=True):
+class Multinomial(Studied, tag="multinomial", frozen=True):
     """Test counts against given probabilities.
 
     Examples:
@@ -126,6 +129,7 @@ class Multinomial(Analysis, tag="multinomial", frozen=True):
     """
 
     forms = (Form(multinomial_test, file="data", value="observed"), Form(multinomial_test))
+    lacks = _NOT_FOR_TABLES
 
     observed: Annotated[Number, number("The list of counts.")] = None
     value: Annotated[str | None, column("The column of categories.")] = None

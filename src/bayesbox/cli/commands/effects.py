@@ -6,9 +6,9 @@ from bayesbox.analyses.correlation import correlation_from_r, correlation_test
 from bayesbox.analyses.proportion import binomial_test
 from bayesbox.analyses.t_tests import ttest, ttest_from_stats, ttest_from_t
 from bayesbox.cli import typed
+from bayesbox.cli.commands.studies import NAMING_MODELS, Studied
+from bayesbox.cli.forms import Form, RowByRow
 from bayesbox.cli.specification import (
-    Analysis,
-    Form,
     Label,
     ModelPrior,
     Number,
@@ -26,18 +26,22 @@ Levels = Annotated[
     tuple[Label, Label] | None, Option("The two groups, in order.", "FIRST SECOND", shape="tuple")
 ]
 Success = Annotated[Label | None, Option("The label that counts as a success.", "LABEL")]
+Alternative = Annotated[
+    Literal["two-sided", "greater", "less"] | None, Option("The direction of H1.")
+]
+NullInterval = Annotated[
+    tuple[float | str, float | str] | None,
+    Option("Let H0 be this range of the effect.", "LOWER UPPER", typed.number, "tuple"),
+]
 
 
-class DirectedTest(Analysis, frozen=True):
+class DirectedTest(Studied, frozen=True):
     """A test of H0 against an H1 that can have a direction."""
 
-    alternative: Annotated[
-        Literal["two-sided", "greater", "less"] | None, Option("The direction of H1.")
-    ] = None
-    null_interval: Annotated[
-        tuple[float | str, float | str] | None,
-        Option("Let H0 be this range of the effect.", "LOWER UPPER", typed.number, "tuple"),
-    ] = None
+    lacks = NAMING_MODELS
+
+    alternative: Alternative = None
+    null_interval: NullInterval = None
     model_prior: ModelPrior = None
     by: By = None
 
@@ -65,6 +69,8 @@ class TTest(EffectTest, tag="ttest", frozen=True):
         Form(ttest, file="data", value="x", versus="y"),
         Form(ttest_from_t),
         Form(ttest_from_stats),
+        RowByRow(ttest_from_t),
+        RowByRow(ttest_from_stats),
     )
 
     value: Annotated[str | None, column("The column of measurements.")] = None
@@ -74,13 +80,15 @@ class TTest(EffectTest, tag="ttest", frozen=True):
     versus: Annotated[str | None, column("A second column of measurements.")] = None
     paired: Annotated[bool | None, Option("The two columns are pairs, row by row.")] = None
     mu: Annotated[Number, number("The mean, or difference of means, under H0.")] = None
-    t: Annotated[Number, number("The t statistic.")] = None
-    n1: Annotated[Number, number("The size of the first sample, or the number of pairs.")] = None
-    n2: Annotated[Number, number("The size of the second sample.")] = None
-    mean1: Annotated[Number, number("The first sample's mean.")] = None
-    std1: Annotated[Number, number("The first sample's standard deviation.")] = None
-    mean2: Annotated[Number, number("The second sample's mean.")] = None
-    std2: Annotated[Number, number("The second sample's standard deviation.")] = None
+    t: Annotated[Number, number_or_column("The t statistic.")] = None
+    n1: Annotated[
+        Number, number_or_column("The size of the first sample, or the number of pairs.")
+    ] = None
+    n2: Annotated[Number, number_or_column("The size of the second sample.")] = None
+    mean1: Annotated[Number, number_or_column("The first sample's mean.")] = None
+    std1: Annotated[Number, number_or_column("The first sample's standard deviation.")] = None
+    mean2: Annotated[Number, number_or_column("The second sample's mean.")] = None
+    std2: Annotated[Number, number_or_column("The second sample's standard deviation.")] = None
 
 
 class Correlation(EffectTest, tag="correlation", frozen=True):
@@ -93,12 +101,16 @@ class Correlation(EffectTest, tag="correlation", frozen=True):
       bayesbox correlation scores.csv --x before --y after
     """
 
-    forms = (Form(correlation_test, file="data"), Form(correlation_from_r))
+    forms = (
+        Form(correlation_test, file="data"),
+        Form(correlation_from_r),
+        RowByRow(correlation_from_r),
+    )
 
     x: Annotated[str | None, column("One column of measurements.")] = None
     y: Annotated[str | None, column("The other.")] = None
-    r: Annotated[Number, number("The sample correlation.")] = None
-    n: Annotated[Number, number("The number of pairs.")] = None
+    r: Annotated[Number, number_or_column("The sample correlation.")] = None
+    n: Annotated[Number, number_or_column("The number of pairs.")] = None
 
 
 class Binomial(EffectTest, tag="binomial", frozen=True):

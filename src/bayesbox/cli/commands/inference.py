@@ -1,23 +1,16 @@
 """The two verbs: update and compare."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Annotated, Any
 
 import bayesbox
 from bayesbox.checks import Array
 from bayesbox.cli import typed
+from bayesbox.cli.commands.studies import STUDY_FIELDS, Studied
+from bayesbox.cli.forms import Call, Form
 from bayesbox.cli.notes import reading_notes, tell
-from bayesbox.cli.specification import (
-    Analysis,
-    Form,
-    Label,
-    ModelPrior,
-    Option,
-    column,
-    distribution,
-    named,
-)
-from bayesbox.display.result import Result
+from bayesbox.cli.specification import Label, ModelPrior, Option, column, distribution, named
 from bayesbox.errors import InputError
 from bayesbox.likelihoods import Bernoulli
 from bayesbox.tabular import Table, read_columns
@@ -47,7 +40,7 @@ def _from_column(file: Table, value: str, success: Label | None = None) -> Any:
     return Bernoulli([outcomes.levels[code] for code in outcomes.codes], success=success)
 
 
-class Inference(Analysis, frozen=True):
+class Inference(Studied, frozen=True):
     """An analysis whose forms give the likelihood."""
 
     forms = (Form(_from_text), Form(Bernoulli, data="outcomes"), Form(_from_column))
@@ -76,14 +69,15 @@ class Update(Inference, tag="update", frozen=True):
       bayesbox update --prior "Gamma(2, rate=1)" --likelihood "Poisson(7, 2.5)"
     """
 
+    lacks = STUDY_FIELDS
+
     prior: Annotated[str | None, distribution('The parameter prior, such as "Beta(2, 2)".')] = None
 
-    def compute(self, open_file: Callable[[], Table]) -> Result:
+    def call(self, arguments: dict[str, Any], open_file: Callable[[], Table]) -> Call:
         if self.prior is None:
             raise InputError('update needs prior=, such as "Beta(1, 1)"')
-        arguments = self.arguments()
         prior = arguments.pop("prior")
-        return bayesbox.update(prior, self.call_form(arguments, open_file))
+        return partial(bayesbox.update, prior, super().call(arguments, open_file)())
 
 
 class Compare(Inference, tag="compare", frozen=True):
@@ -96,16 +90,17 @@ class Compare(Inference, tag="compare", frozen=True):
           --model-prior M0=0.8 --model-prior M1=0.2
     """
 
+    lacks = ("term",)
+
     models: Annotated[
         dict[str, str] | None,
         named("A model and its parameter prior; repeat for each.", "PRIOR", typed.prior, "--model"),
     ] = None
     model_prior: ModelPrior = None
 
-    def compute(self, open_file: Callable[[], Table]) -> Result:
+    def call(self, arguments: dict[str, Any], open_file: Callable[[], Table]) -> Call:
         if self.models is None:
             raise InputError("compare needs models=, with a name and a prior for each model")
-        arguments = self.arguments()
         models, model_prior = arguments.pop("models"), arguments.pop("model_prior", None)
-        likelihood = self.call_form(arguments, open_file)
-        return bayesbox.compare(models, likelihood, model_prior=model_prior)
+        likelihood = super().call(arguments, open_file)()
+        return partial(bayesbox.compare, models, likelihood, model_prior=model_prior)

@@ -5,8 +5,10 @@ from typing import Annotated, Any, Literal
 
 from bayesbox.analyses.linear import anova, anova_from_f, regression, regression_from_r2
 from bayesbox.cli import typed
+from bayesbox.cli.commands.studies import SEQUENTIAL, STUDY_FIELDS, Studied
+from bayesbox.cli.forms import Call, Form
 from bayesbox.cli.notes import notes_of, tell
-from bayesbox.cli.specification import Analysis, Form, Number, Option, column, number, several
+from bayesbox.cli.specification import Number, Option, column, number, several
 from bayesbox.display.result import Result
 from bayesbox.errors import InputError
 from bayesbox.tabular import Table
@@ -18,8 +20,10 @@ def _model_prior(value: str | dict[str, Any]) -> Any:
     return typed.prior(value) if "(" in value else value
 
 
-class LinearModel(Analysis, frozen=True):
+class LinearModel(Studied, frozen=True):
     """A comparison over a space of models."""
+
+    lacks = (*SEQUENTIAL, "locations", "priors")
 
     formula: Annotated[str | None, Option('The full model, as "y ~ a + b".', "FORMULA")] = None
     keep: Annotated[str | list[str] | None, several("A term in every model.", "TERM")] = None
@@ -39,23 +43,25 @@ class LinearModel(Analysis, frozen=True):
         Option("The table to give; models by default."),
     ] = None
 
-    def compute(self, open_file: Callable[[], Table]) -> Result:
-        arguments = self.arguments()
+    def call(self, arguments: dict[str, Any], open_file: Callable[[], Table]) -> Call:
         show = arguments.pop("show", "models")
         if show != "models" and self.file is None:
             raise InputError("show= needs file=, since a summary statistic has no terms")
         if show == "coefficients" and not isinstance(self, Regression):
             raise InputError("only regression has coefficients")
-        result = self.call_form(arguments, open_file)
-        if show != "models":
-            tell(notes_of(result))
-        views: dict[str, Callable[[], Result]] = {
-            "models": lambda: result,
-            "effects": lambda: result.effects(),
-            "matched-effects": lambda: result.effects(matched=True),
-            "coefficients": lambda: result.coefficients(),
-        }
-        return views[show]()
+        if show != "models" and any(map(self.given().get, STUDY_FIELDS)):
+            raise InputError("show= cannot be used with a study; for one term, give term=")
+        return super().call(arguments, open_file)
+
+    def compute(self, open_file: Callable[[], Table]) -> tuple[Result, ...]:
+        results: tuple[Any, ...] = super().compute(open_file)
+        if self.show in (None, "models"):
+            return results
+        (whole,) = results
+        tell(notes_of(whole))
+        if self.show == "coefficients":
+            return whole, whole.coefficients()
+        return whole, whole.effects(matched=self.show == "matched-effects")
 
 
 class Regression(LinearModel, tag="regression", frozen=True):
