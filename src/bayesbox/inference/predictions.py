@@ -16,7 +16,7 @@ from bayesbox.inference.domain import within_domain
 from bayesbox.likelihoods.base import Likelihood
 
 _POINTS = 200
-_REACH = 20
+_REACH = 12
 """How many of the data's own standard errors the plot may extend from them."""
 
 

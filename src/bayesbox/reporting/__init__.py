@@ -32,7 +32,7 @@ def report(
     >>> with tempfile.TemporaryDirectory() as folder:
     ...     path = pathlib.Path(folder, "report.html")
     ...     bb.report(bb.ttest_from_t(2.5, 30), path)
-    ...     "ttest_from_t(2.5, 30" in path.read_text(encoding="utf-8")
+    ...     "BF10 = 2.709" in path.read_text(encoding="utf-8")
     True
     """
     from bayesbox.reporting.page import page

@@ -86,9 +86,9 @@ _BY_RESULT = {
     Power: "The test's own prior defines the Bayes factor, and the stated true effect generates the"
     " data (Schönbrodt & Wagenmakers, 2018). Each probability is that of the test statistic lying"
     " beyond its critical values; no studies are simulated.",
-    Stopping: "The study stops at the first look where the Bayes factor reaches a threshold, and the"
-    " stated true effect generates the data (Schönbrodt & Wagenmakers, 2018). The distribution of"
-    " the statistic is carried from look to look; no studies are simulated.",
+    Stopping: "The study stops at the first look where the Bayes factor reaches a threshold, and"
+    " the stated true effect generates the data (Schönbrodt & Wagenmakers, 2018). The statistic's"
+    " distribution is carried from look to look; no studies are simulated.",
     Posterior: "The posterior is the prior times the likelihood, divided by the sum or integral of"
     " that product, which is the marginal likelihood (Jeffreys, 1961). Intervals have equal tails.",
 }

@@ -39,7 +39,6 @@ class Dimension:
         return list(map(str, self.values))
 
     def lines(self, lines: Sequence[Line], **words: Any) -> Lines:
-        """Lines along this dimension, on a log scale if its steps are even on one."""
         x = self.values.astype(float) if self.is_numeric else np.arange(float(len(self.values)))
         order = slice(None, None, 1 if x[0] <= x[-1] else -1)
         x = x[order]
@@ -51,7 +50,6 @@ class Dimension:
                 for name, y, band in lines
             ],
             is_joined=self.is_ordered,
-            is_log_x=bool(x[0] > 0 and x[-1] > 8 * x[0] and np.median(x) < 0.35 * x[-1]),
             **words,
         )
 

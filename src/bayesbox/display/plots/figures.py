@@ -91,7 +91,11 @@ def save_plot(result: Plottable | Sequence[Plottable], path: str | os.PathLike[s
     No window opens, and a failure leaves any earlier file as it was.
     """
     format = plot_format(path)
-    subjects = [result] if isinstance(result, Plottable) else result
+    subjects = result if isinstance(result, Sequence) else [result]
+    if not all(isinstance(subject, Plottable) for subject in subjects):
+        raise InputError(
+            f"result must be a result or a distribution, or a list; got {result!r:.80}"
+        )
     charts = [chart for subject in subjects for chart in _chosen(subject, None, subject.panels)]
     rule = f"one file holds 1 to {_MOST_PANELS} panels"
     checks.require(0 < len(charts) <= _MOST_PANELS, rule, len(charts))

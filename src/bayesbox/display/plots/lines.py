@@ -26,12 +26,14 @@ class Line(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Lines(Chart):
-    """Lines over one ascending `x`. With `rivals`, each y is the log of a Bayes factor."""
+    """Lines over one ascending `x`, which gets a log scale if its steps grow.
+
+    With `rivals`, each y is the log of a Bayes factor for the first of them over the second.
+    """
 
     x: Array
     lines: Sequence[Line]
     rivals: tuple[str, str] | None = None
-    is_log_x: bool = False
     is_joined: bool = True
     """Whether neighbours belong together. If not, they are dots while they can be told apart."""
     y_limits: tuple[float, float] | None = None
@@ -72,13 +74,14 @@ class Lines(Chart):
     def _frame(self, ax: Axes) -> None:
         if self.y_limits:
             ax.set_ylim(self.y_limits)
-        if self.is_log_x:
+        first, last = self.x[[0, -1]]
+        if last > 8 * first > 0 and np.median(self.x) < 0.35 * last:
             ax.set_xscale("log")
-            is_short = self.x[-1] < 300 * self.x[0]
+            is_short = last < 300 * first
             ax.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if is_short else (1,), numticks=7))
             ax.xaxis.set_major_formatter("{x:g}")
             ax.xaxis.set_minor_formatter(NullFormatter())
         else:
-            ax.update_datalim([(self.x[0], 1), (self.x[-1], 1)], updatey=False)
+            ax.update_datalim([(first, 1), (last, 1)], updatey=False)
             room = self.room(ax) - 10 * bool(self.rivals)
             number_x_axis(ax, room, integer=bool((self.x % 1 == 0).all()))

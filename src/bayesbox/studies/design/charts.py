@@ -10,7 +10,6 @@ from bayesbox.display.plots.lines import Line, Lines
 from bayesbox.studies.design.design import LARGEST_N, Design
 from bayesbox.studies.design.outcomes import Power, Stopping
 
-_SIZES_AROUND = 16
 _PROBABILITY = (-0.02, 1.02)
 
 
@@ -20,12 +19,13 @@ def power_chart(power: Power) -> Chart:
     if sizes.size == 1:
         n, chance = int(sizes[0]), float(np.max(power.h0 if design.expects_h0 else power.h1))
         point = f"n = {n:,}: {format_probability(chance)}", n, chance
-        around = np.linspace(0, 2 * n, _SIZES_AROUND + 1)[1:].round()
+        count = 6 if design.test == "ab" else 16  # each size of an A/B test is costly
+        around = np.linspace(0, 2 * n, count + 1)[1:].round()
         power = design.power(np.clip(around, design.plan.smallest_n, LARGEST_N))
     sizes, first = np.unique(power.n, return_index=True)
     curves = [power.h1, power.h0, power.undecided, power.under_h0.h1]
     return Lines(
-        title=f"Power of a {design.plan.title}",
+        title=f"Power of the {design.plan.title}",
         x_label=f"n {design.plan.unit}",
         y_label="probability",
         x=sizes.astype(float),
@@ -39,7 +39,7 @@ def power_chart(power: Power) -> Chart:
 def stopping_chart(ends: Stopping) -> Chart:
     h1, h0 = ends.stop_h1.cumsum(), ends.stop_h0.cumsum()
     return Lines(
-        title=f"When a sequential {ends.design.plan.title} stops",
+        title=f"When the sequential {ends.design.plan.title} stops",
         x_label=f"n {ends.design.plan.unit}",
         y_label="probability, by this look",
         x=ends.looks.astype(float),
