@@ -72,7 +72,7 @@ def ab_test(
     1.068644
     """
     hypotheses = Hypotheses(LOG_ODDS_RATIO, prior, alternative, null_interval)
-    baseline = DEFAULT_BASELINE
+    baseline: Distribution = DEFAULT_BASELINE
     if baseline_prior is not None:
         baseline = as_distribution(baseline_prior, "baseline_prior")
     if data is None:
@@ -128,7 +128,7 @@ class ABTest(EffectTest):
     >>> print(f"{result.probability_b_better():.3f}")
     0.987
     >>> print("{:.1%}, from {:.1%} to {:.1%}".format(*result.lift()))
-    29.6%, from 3.0% to 63.3%
+    29.5%, from 3.1% to 63.2%
     """
 
     observed: _Groups
@@ -189,7 +189,7 @@ def _wording(data: OddsRatio, source: Source) -> Wording:
     (a, b), counts = group_names(source), ""
     if not any(map(np.ndim, data.figures)):
         counts = "A: {:,.0f} successes in {:,.0f} trials, B: {:,.0f} in {:,.0f}".format(
-            *data.figures
+            *map(float, data.figures)
         )
     subject = f"the chance of success in {b}"
     return Wording("A/B test", subject, f"that in {a}", "log odds ratio, B over A", counts)

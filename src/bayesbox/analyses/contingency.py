@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -18,14 +18,13 @@ from bayesbox.display.calls import value_text
 from bayesbox.display.plots import Charts
 from bayesbox.distributions import Distribution, Point
 from bayesbox.errors import InputError, Statuses
-from bayesbox.evidence.marginal import Evidence, weigh
-from bayesbox.evidence.nuisance import LogOddsRatioKernel
+from bayesbox.evidence.marginal import Evidence
+from bayesbox.evidence.odds_ratio import Mass, Ranges, log_odds_ratio, mass, positive_mass
 from bayesbox.inference.comparison import ModelPrior
 from bayesbox.inference.posterior import Belief
 from bayesbox.numerics import dirichlet, tables
 from bayesbox.numerics.families import INFINITY, ZERO
-from bayesbox.numerics.log_odds import LogOddsKernel
-from bayesbox.numerics.parts import FLAT, Parts, Piece
+from bayesbox.numerics.parts import ALL_OK, Parts
 from bayesbox.tabular.moments import Source
 from bayesbox.tabular.wording import listed
 
@@ -42,7 +41,8 @@ _PLANS_IN_WORDS = {
     "fixed_margins": "both margins fixed",
 }
 _LOG_ODDS_RATIO = Parameter("ψ", (-np.inf, np.inf), default_prior=Point(0))
-_WHOLE_LINE = Parts(None, (Piece(FLAT, -INFINITY, INFINITY),))
+_EMPTY = np.zeros((2, 2))
+_RISE_ERROR = 1e-10
 
 
 def contingency_test(
@@ -92,24 +92,13 @@ def contingency_test(
     else:
         table, source = _from_data((table, column), data, counts, levels, by, hypotheses)
     cells, status = cell_counts("table", table, axes=2)
-    a = checks.positive("concentration", concentration)
-    checks.batch_shape(table=cells.shape[:-2], concentration=a.shape)
-    least = 1 - 1 / max(cells.shape[-2:])
-    checks.require(a > least, f"concentration must exceed {least:.4g} for H0's prior to exist", a)
     if sampling == "fixed_margins":
         _require_two_by_two(cells, "sampling='fixed_margins'")
         if null_interval is not None:
             raise InputError("null_interval is not available with sampling='fixed_margins'")
-        margin = tables.smallest_margin(cells)
-        checks.require(
-            (margin <= LARGEST_FIXED_MARGIN) | ((a == 1) & (alternative == "two-sided")),
-            f"with sampling='fixed_margins', the smallest margin must be at most {LARGEST_FIXED_MARGIN:g}",
-            margin,
-            remedy="A two-sided test with concentration=1 has no such limit",
-        )
     if hypotheses.is_restricted:
         _require_two_by_two(cells, "an alternative or a null_interval")
-    return ContingencyTest(cells, sampling, a, hypotheses, status, source, model_prior)
+    return ContingencyTest(cells, sampling, concentration, hypotheses, status, source, model_prior)
 
 
 class ContingencyTest(BayesTest):
@@ -124,61 +113,84 @@ class ContingencyTest(BayesTest):
         self,
         table: Array,
         sampling: Sampling,
-        concentration: Array,
+        concentration: ArrayLike,
         hypotheses: Hypotheses,
         status: Statuses,
         source: Source,
         model_prior: ModelPrior,
     ) -> None:
-        self.table, self.sampling, self.concentration = table, sampling, concentration
-        self.hypotheses, plan = hypotheses, tables.PLANS[sampling]
-        log_bf, error = by_blocks(
-            lambda cells, a: dirichlet.total(plan(cells, a)),
-            table,
-            concentration[..., None],
-            axes=2,
-        )
-        evidence = evidence_from_log_bf(log_bf, error, status)
-        if hypotheses.is_restricted:
-            evidence = self._restricted(evidence)
-        super().__init__(
-            evidence, n=table.sum(axis=(-2, -1)), source=source, model_prior=model_prior
+        self.table, self.sampling, self.hypotheses = table, sampling, hypotheses
+        self.concentration, self._data_status = self._checked(concentration), status
+        plan, a = tables.PLANS[sampling], self.concentration[..., None]
+        log_bf, error = by_blocks(lambda *block: dirichlet.total(plan(*block)), table, a, axes=2)
+        if hypotheses.null_interval:
+            evidence = self._against_interval(log_bf)
+        elif hypotheses.is_restricted:
+            evidence = self._one_sided(log_bf, error)
+        else:
+            evidence = evidence_from_log_bf(log_bf, error, status)
+        evidence = evidence._replace(status=np.maximum(evidence.status, status))
+        n = table.sum(axis=(-2, -1))
+        super().__init__(evidence, n=n, source=source, model_prior=model_prior)
+
+    def _checked(self, concentration: ArrayLike) -> Array:
+        a = checks.positive("concentration", concentration)
+        ends = np.broadcast(*self.hypotheses.null_interval or (0, 0)).shape
+        checks.batch_shape(table=self.table.shape[:-2], concentration=a.shape, null_interval=ends)
+        least = 1 - 1 / max(self.table.shape[-2:])
+        rule = f"concentration must exceed {least:.4g} for H0's prior to exist"
+        checks.require(a > least, rule, a)
+        if self.sampling == "fixed_margins":
+            margin = tables.smallest_margin(self.table)
+            checks.require(
+                (margin <= LARGEST_FIXED_MARGIN) | ((a == 1) & (not self.hypotheses.is_restricted)),
+                f"the table's smallest fixed margin must be at most {LARGEST_FIXED_MARGIN:g}",
+                margin,
+                remedy="A two-sided test with concentration=1 has no such limit",
+            )
+        return a
+
+    def with_concentration(self, concentration: ArrayLike) -> Self:
+        """The same test of the same table under another concentration, or a batch of them."""
+        rest = self.hypotheses, self._data_status, self.source, self.model_prior
+        return type(self)(self.table, self.sampling, concentration, *rest)
+
+    def _shapes(self, table: Array) -> Array:
+        """The parameters of the Dirichlet distribution that has seen this table."""
+        return table + self.concentration[..., None, None]
+
+    @np.errstate(all="ignore")
+    def _one_sided(self, log_bf: Array, error: Array) -> Evidence:
+        """Restricting a prior multiplies its evidence by the posterior mass over the prior mass."""
+        side = self.table if self.hypotheses.alternative == "greater" else self.table[..., ::-1]
+        after, before = positive_mass(self._shapes(side)), Mass(np.log(0.5), ZERO, ALL_OK)
+        if self.sampling == "fixed_margins":
+            # The margins are known before the data, and already tilt the odds of each sign.
+            least, a = (
+                positive_mass(self._shapes(tables.most_negative(side))),
+                self.concentration[..., None],
+            )
+            (rise,) = by_blocks(lambda *block: (tables.rise_in_positive(*block),), side, a, axes=2)
+            log = np.logaddexp(least.log, np.log(rise))
+            before = Mass(log, least.error * np.exp(least.log - log) + _RISE_ERROR, least.status)
+        return evidence_from_log_bf(
+            log_bf + after.log - before.log,
+            error + after.error + before.error,
+            np.maximum(after.status, before.status),
         )
 
     @np.errstate(all="ignore")
-    def _restricted(self, whole: Evidence) -> Evidence:
-        """Restricting a prior multiplies its evidence by the posterior mass over the prior mass."""
-        hypotheses, a = self.hypotheses, self.concentration[..., None, None]
-        after = _masses(self.table + a, hypotheses)
-        if hypotheses.null_interval:
-            before = _masses(np.zeros((2, 2)) + a, hypotheses)
+    def _against_interval(self, log_bf: Array) -> Evidence:
+        pieces = [log_odds_ratio(self._shapes(table)) for table in (self.table, _EMPTY)]
+        logs, errors, status = [], [], ALL_OK
+        for ranges in _ranges(self.hypotheses):
+            after, before = (mass(each, ranges) for each in pieces)
             rule = "null_interval must leave some probability for each hypothesis"
-            checks.require((before.log_relative != -np.inf).all(axis=0), rule)
-        elif self.sampling == "fixed_margins":
-            before = self._side_given_margins()
-        else:
-            before = Evidence(ZERO, np.log([0.5]), np.zeros(1), whole.status)
-        log_bf, error = whole.log_relative[1], whole.log_error[1]
-        changes = zip(after.log_relative, before.log_relative, strict=True)
-        logs = [log_bf + posterior - prior for posterior, prior in changes]
-        errors = [error + x + y for x, y in zip(after.log_error, before.log_error, strict=True)]
-        if not hypotheses.null_interval:
-            logs, errors = [np.zeros_like(logs[0]), *logs], [np.zeros_like(errors[0]), *errors]
-        status = np.maximum(whole.status, np.maximum(after.status, before.status))
-        return Evidence(ZERO, np.array(logs), np.array(errors), status)
-
-    def _side_given_margins(self) -> Evidence:
-        """Fixed margins are known before the data, and already tilt the odds of each sign."""
-        table = self.table if self.hypotheses.alternative == "greater" else self.table[..., ::-1]
-        a, greater = (
-            self.concentration[..., None],
-            Hypotheses(_LOG_ODDS_RATIO, None, "greater", None),
-        )
-        least = _masses(tables.most_negative(table) + a[..., None], greater)
-        (rise,) = by_blocks(lambda *block: (tables.rise_in_positive(*block),), table, a, axes=2)
-        log_mass = np.logaddexp(least.log_relative, np.log(rise))
-        error = least.log_error * np.exp(least.log_relative - log_mass) + 1e-10
-        return least._replace(log_relative=log_mass, log_error=error)
+            checks.require(before.log != -np.inf, rule)
+            logs.append(after.log - before.log)
+            errors.append(after.error + before.error)
+            status = np.maximum(status, np.maximum(after.status, before.status))
+        return Evidence(log_bf, np.array(logs), np.array(errors), status)
 
     def unrestricted_posterior(self) -> Distribution:
         """The posterior of a 2×2 table's log odds ratio, with no direction and no null."""
@@ -190,7 +202,7 @@ class ContingencyTest(BayesTest):
     @cached_property
     def _posteriors(self) -> Hypotheses:
         _require_two_by_two(self.table, "the posterior of the log odds ratio")
-        piece = _log_odds_ratio(self.table + self.concentration[..., None, None])
+        piece = log_odds_ratio(self._shapes(self.table))
         whole = Belief(
             Parts(None, (piece,), self.status_codes), "the posterior of the log odds ratio"
         )
@@ -198,7 +210,7 @@ class ContingencyTest(BayesTest):
 
     def prior_hypotheses(self) -> Hypotheses:
         """H0 and H1 for a 2×2 table's log odds ratio, under the Dirichlet prior."""
-        piece = _log_odds_ratio(np.zeros((2, 2)) + self.concentration[..., None, None])
+        piece = log_odds_ratio(self._shapes(_EMPTY))
         return self.hypotheses.with_prior(Belief(Parts(None, (piece,)), "the Dirichlet prior"))
 
     def charts(self) -> Charts:
@@ -237,21 +249,13 @@ class ContingencyTest(BayesTest):
         return lines
 
 
-@np.errstate(all="ignore")
-def _log_odds_ratio(shapes: Array) -> Piece:
-    """The density of ψ under a Dirichlet distribution, whose rows are independent betas."""
-    first, second = (LogOddsKernel(shapes[..., row, 0], shapes[..., row, 1]) for row in (0, 1))
-    kernel = LogOddsRatioKernel(second, first, _WHOLE_LINE)
-    return Piece(kernel.curve(-first.log_area() - second.log_area()), -INFINITY, INFINITY)
-
-
-def _masses(shapes: Array, hypotheses: Hypotheses) -> Evidence:
-    """A Dirichlet's log probabilities of H0, if that is an interval, and of H1."""
-    piece, (lower, upper) = _log_odds_ratio(shapes), hypotheses.null_interval or (ZERO, ZERO)
-    sides = {"greater": piece.between(upper, INFINITY), "less": piece.between(-INFINITY, lower)}
-    beyond = tuple(sides[side] for side in sides if hypotheses.alternative in (side, "two-sided"))
-    inside = [Parts(None, (piece.between(lower, upper),))] if hypotheses.null_interval else []
-    return weigh([*inside, Parts(None, beyond)], FLAT)
+def _ranges(hypotheses: Hypotheses) -> tuple[Ranges, Ranges]:
+    """Where ψ lies under an interval H0, and under H1."""
+    assert hypotheses.null_interval
+    lower, upper = hypotheses.null_interval
+    sides = {"less": (-INFINITY, lower), "greater": (upper, INFINITY)}
+    beyond = [ends for side, ends in sides.items() if hypotheses.alternative in (side, "two-sided")]
+    return [(lower, upper)], beyond
 
 
 def _require_two_by_two(table: Array, purpose: str) -> None:

@@ -5,20 +5,29 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from bayesbox.checks import Array
 from bayesbox.errors import InputError, Status, Statuses, report_failures
 from bayesbox.evidence.marginal import condition, weigh
 from bayesbox.evidence.nuisance import LogOddsRatioKernel, NestedKernel
 from bayesbox.inference.posterior import Belief
+from bayesbox.numerics.batch import flat_rows, in_blocks, shape_of
 from bayesbox.numerics.blend import blend
 from bayesbox.numerics.families import INFINITY, ZERO
 from bayesbox.numerics.kernel import Curve, Kernel, Landmark, Points, points_at
 from bayesbox.numerics.log_odds import LogOddsKernel, softplus
 from bayesbox.numerics.parts import FLAT, Parts, Piece
 from bayesbox.numerics.quadrature import integrate
+from bayesbox.numerics.special import finite_or_zero, log_sum
 
 _MASS_TOLERANCE = 1e-6
+_BELL_TOLERANCE = 1e-8
+
+# A trapezoid rule under a sinh map, in widths from the peak of a bell-shaped integrand.
+_BELL_STEPS = 0.12 * (np.arange(30) - 14.5)[:, None]
+_BELL_NODES, _BELL_LOG_WEIGHTS = 5 * np.sinh(_BELL_STEPS), np.log(0.6 * np.cosh(_BELL_STEPS))
+_BELL_REACH = 14.0
 
 
 class Joint(NamedTuple):
@@ -78,11 +87,14 @@ def log_ratio_posterior(joint: Joint) -> Belief:
     if joint.effect.atoms or groups.baseline.atoms:
         raise InputError("lift needs a prior and a baseline_prior without point masses")
     effect, baseline = (_as_one(prior) for prior in (joint.effect, groups.baseline))
-    density = Curve((_LogRatio(groups.a, groups.b, effect, baseline),), ZERO, ZERO)
-    parts, evidence = condition(Parts(None, (Piece(density, -INFINITY, INFINITY),)), FLAT)
-    # The test integrated the same function in other coordinates, so any mass overlooked shows.
-    is_whole = np.abs(evidence.log_relative[0] - joint.log_total) <= _MASS_TOLERANCE
-    status = np.maximum(evidence.status, ~is_whole * np.uint8(Status.NOT_CONVERGED))
+    # The test integrated the same function in other coordinates, so any error in the mass shows.
+    density = _LogRatio(groups.a, groups.b, effect, baseline, is_bell=np.array(True))
+    parts, log_mass = density.normalised()
+    is_bell = (np.abs(log_mass - joint.log_total) <= _BELL_TOLERANCE) | (joint.status != 0)
+    if not is_bell.all():
+        parts, log_mass = replace(density, is_bell=np.asarray(is_bell)).normalised()
+    is_whole = np.abs(log_mass - joint.log_total) <= _MASS_TOLERANCE
+    status = np.maximum(parts.status, ~is_whole * np.uint8(Status.NOT_CONVERGED))
     report_failures(status * (joint.status == 0))
     status = np.where(joint.status, joint.status, status)
     return Belief(replace(parts, status=status), "the log of B's chance of success over A's")
@@ -115,10 +127,32 @@ class _LogRatio(NestedKernel):
     b: LogOddsKernel
     effect: Piece
     baseline: Piece
+    is_bell: NDArray[np.bool_]
+    """Where to take the posterior for one bell near the data, as it is unless counts are few."""
+
+    def normalised(self) -> tuple[Parts, Array]:
+        """The distribution, and the log of the mass that it was divided by."""
+        peak, width, _ = self.landmarks()[0]
+        reach = np.where(self.is_bell, _BELL_REACH * width, np.inf)
+        piece = Piece(Curve((self,), ZERO, ZERO), peak - reach, peak + reach)
+        parts, evidence = condition(Parts(None, (piece,)), FLAT)
+        return parts, evidence.log_relative[0]
 
     def inner(self, theta: Points) -> tuple[Array, Array]:
-        ratio = theta.value
+        path = self._path(theta.value)
+        shape = shape_of(path, self.is_bell)
+        is_bell = np.broadcast_to(self.is_bell, shape).ravel()
+        log, error = np.zeros((2, is_bell.size))
+        if (rows := is_bell.nonzero()[0]).size:
+            (log[rows],) = in_blocks(
+                _AtRatio.as_bell, flat_rows(path, shape, rows), block_size=1024
+            )
+        if (rows := (~is_bell).nonzero()[0]).size:
+            rest = flat_rows(path, shape, rows)
+            _, log[rows], error[rows], _ = integrate([rest], *rest.bounds())
+        return log.reshape(shape), error.reshape(shape)
 
+    def _path(self, ratio: Array) -> "_AtRatio":
         def either(if_b_leads: LogOddsKernel, if_a_leads: LogOddsKernel) -> LogOddsKernel:
             return LogOddsKernel(
                 np.where(ratio > 0, if_b_leads.successes, if_a_leads.successes),
@@ -126,12 +160,7 @@ class _LogRatio(NestedKernel):
             )
 
         leader, other = either(self.b, self.a), either(self.a, self.b)
-        path = _AtRatio(leader, other, self.effect, self.baseline, ratio)
-        ends = path.where_effect_is(self.effect.lower), path.where_effect_is(self.effect.upper)
-        lower = np.maximum(np.minimum(*ends), path.where_baseline_is(self.baseline.lower))
-        upper = np.minimum(np.maximum(*ends), path.where_baseline_is(self.baseline.upper))
-        integral = integrate([path], lower, upper)
-        return integral.log_value, integral.log_error
+        return _AtRatio(leader, other, self.effect, self.baseline, ratio)
 
     def landmarks(self) -> list[Landmark]:
         in_a, in_b = (_carried(g.landmarks()[0], lambda x: -softplus(-x)) for g in (self.a, self.b))
@@ -144,7 +173,7 @@ class _LogRatio(NestedKernel):
             return softplus(-x_a) - softplus(-x_a - psi)
 
         marks += [_carried(mark, log_ratio) for mark in _landmarks_of(self.effect)]
-        return [*marks, Landmark(ZERO, INFINITY, is_kink=True)]
+        return [*marks, Landmark(np.where(self.is_bell, np.nan, 0), INFINITY, is_kink=True)]
 
 
 @dataclass(frozen=True)
@@ -174,26 +203,40 @@ class _AtRatio(Kernel):
         log_jacobian = softplus(behind)
         return log + _log_density(self.baseline, x - gap / 2) + log_jacobian
 
-    def where_effect_is(self, psi: Array) -> Array:
-        excess = np.maximum(np.where(self.ratio > 0, psi, -psi) - np.abs(self.ratio), 0)
-        return excess + np.log(-np.expm1(-excess)) - self._lag
+    def bounds(self) -> tuple[Array, Array]:
+        ends = self._where_effect_is(self.effect.lower), self._where_effect_is(self.effect.upper)
+        lower = np.maximum(np.minimum(*ends), self._where_baseline_is(self.baseline.lower))
+        return lower, np.minimum(np.maximum(*ends), self._where_baseline_is(self.baseline.upper))
 
-    def where_baseline_is(self, beta: Array) -> Array:
+    def as_bell(self) -> tuple[Array]:
+        """The log integral by a fixed rule, laid where the two groups' peaks agree."""
+        marks = self._data_landmarks()
+        precisions = [finite_or_zero(mark.width**-2) for mark in marks]
+        weighted = [p * finite_or_zero(m.location) for p, m in zip(precisions, marks, strict=True)]
+        centre, width = np.add(*weighted) / np.add(*precisions), np.add(*precisions) ** -0.5
+        logs = self.log_shape(Points(centre, width * _BELL_NODES), ZERO) + _BELL_LOG_WEIGHTS
+        return (log_sum(logs) + np.log(width),)
+
+    def _where_effect_is(self, psi: Array) -> Array:
+        excess = np.maximum(np.where(self.ratio > 0, psi, -psi) - np.abs(self.ratio), 0)
+        return np.asarray(excess + np.log(-np.expm1(-excess)) - self._lag)
+
+    def _where_baseline_is(self, beta: Array) -> Array:
         start = beta + np.abs(self.ratio) / 2
         power = start + self._lag
         return start + np.where(power > 30, power, np.arcsinh(np.exp(power) / 2))
 
     def _where_other_is(self, x: Array) -> Array:
         log_p = np.abs(self.ratio) - softplus(-x)
-        return log_p - np.log(-np.expm1(log_p))
+        return np.asarray(log_p - np.log(-np.expm1(log_p)))
+
+    def _data_landmarks(self) -> list[Landmark]:
+        return [*self.leader.landmarks(), _carried(self.other.landmarks()[0], self._where_other_is)]
 
     def landmarks(self) -> list[Landmark]:
-        marks = [
-            *self.leader.landmarks(),
-            _carried(self.other.landmarks()[0], self._where_other_is),
-        ]
-        marks += [_carried(mark, self.where_effect_is) for mark in _landmarks_of(self.effect)]
-        return marks + [_carried(m, self.where_baseline_is) for m in _landmarks_of(self.baseline)]
+        marks = self._data_landmarks()
+        marks += [_carried(mark, self._where_effect_is) for mark in _landmarks_of(self.effect)]
+        return marks + [_carried(m, self._where_baseline_is) for m in _landmarks_of(self.baseline)]
 
 
 def _log_density(piece: Piece, value: Array) -> Array:

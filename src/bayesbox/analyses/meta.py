@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any, Literal
 
 import numpy as np
+from numpy.typing import NDArray
 
 from bayesbox import checks
 from bayesbox.analyses import frames
@@ -119,17 +120,20 @@ def _from_arrays(estimates: Any, ses: Any, axis: int) -> Pooled:
         raise InputError(
             f"estimates must list the studies along axis={axis!r}, but have shape {y.shape}"
         )
-    if se.ndim == 1:
+    if se.shape == (y.shape[axis],):
         se = se.reshape(-1, *[1] * (y.ndim - 1 - axis % y.ndim))
-    if se.ndim and (
-        se.ndim > y.ndim or se.shape[::-1][y.ndim - 1 - axis % y.ndim :][:1] != (y.shape[axis],)
-    ):
+    elif se.ndim and (se.ndim != y.ndim or se.shape[axis] != y.shape[axis]):
         raise InputError(
-            f"ses must have one value for each estimate; got shapes {np.shape(ses)} and {y.shape}"
+            "ses must be one number, one for each study, or one for each estimate; got shape"
+            f" {se.shape} for estimates of shape {y.shape}"
         )
     checks.batch_shape(estimates=y.shape, ses=se.shape)
     y, se = (np.moveaxis(array, axis, -1) for array in np.broadcast_arrays(y, se))
-    return _pooled(y, se, Source(np.asarray(np.isnan(y + se).sum(axis=-1)), names=("studies",)))
+    return _pooled(y, se, Source(_incomplete(y, se), names=("studies",)))
+
+
+def _incomplete(y: Array, se: Array) -> NDArray[np.int64]:
+    return np.asarray((np.isnan(y) | np.isnan(se)).sum(axis=-1))
 
 
 def _from_data(estimates: str, ses: str, data: object, by: frames.By) -> Pooled:
@@ -138,9 +142,7 @@ def _from_data(estimates: str, ses: str, data: object, by: frames.By) -> Pooled:
     columns = read_columns(data, numbers=[estimates, ses], factors=names)
     y, se = _checked(columns.numbers[estimates], columns.numbers[ses])
     if not names:
-        return _pooled(
-            y, se, Source(np.asarray(np.isnan(y + se).sum()), {}, (estimates,), (), columns.notes)
-        )
+        return _pooled(y, se, Source(_incomplete(y, se), names=(estimates,), notes=columns.notes))
     codes = np.stack([columns.factors[name].codes for name in names], axis=-1)
     is_labelled, notes = (codes >= 0).all(axis=-1), columns.notes
     if not is_labelled.all():

@@ -60,7 +60,7 @@ class MetaAnalysis(Comparison):
     >>> result.heterogeneity.label
     'extreme evidence for H1'
     >>> print(f"{result.effect.posterior('H1').median():.2f}")
-    0.44
+    0.46
     """
 
     def __init__(
@@ -79,16 +79,11 @@ class MetaAnalysis(Comparison):
             for mu in (hypotheses.h0, hypotheses.h1)
         ]
         self._tau = within_domain(heterogeneity_prior, self._in_tau[1], "heterogeneity_prior")
-        # The offset is the studies' constant, and so the same for both.
         h0, h1 = (weigh([_NO_HETEROGENEITY.parts, self._tau], each.curve) for each in self._in_tau)
-
-        def by_model(under_h0: Array, under_h1: Array) -> Array:
-            return np.stack(np.broadcast_arrays(under_h0[0], under_h1[0], under_h0[1], under_h1[1]))
-
-        logs, errors = (
-            by_model(h0.log_relative, h1.log_relative),
-            by_model(h0.log_error, h1.log_error),
+        logs = _by_model(
+            [log + (h0.offset - h1.offset) for log in h0.log_relative], h1.log_relative
         )
+        errors = _by_model(h0.log_error, h1.log_error)
         statuses = h0.status, h1.status, hypotheses.h1.parts.status, pooled.status
         evidence = Evidence(h1.offset, logs, errors, np.max(np.broadcast_arrays(*statuses), axis=0))
         super().__init__(MODELS, evidence, log_model_prior(MODELS, model_prior))
@@ -119,6 +114,16 @@ class MetaAnalysis(Comparison):
     @property
     def log_bf10_error(self) -> Any:
         return self.effect.log_bf10_error
+
+    @property
+    def n(self) -> Any:
+        """The number of studies used."""
+        return self.effect.n
+
+    @property
+    def dropped(self) -> Any:
+        """The number of studies left out for a missing figure."""
+        return self.effect.dropped
 
     @property
     def notes(self) -> tuple[str, ...]:
@@ -201,9 +206,15 @@ class MetaAnalysis(Comparison):
         ]
 
 
+def _by_model(under_h0: Any, under_h1: Any) -> Array:
+    """From (fixed, random) under each hypothesis to the order of MODELS."""
+    return np.stack(np.broadcast_arrays(under_h0[0], under_h1[0], under_h0[1], under_h1[1]))
+
+
 def _verdict(test: BayesTest, h1: str, h0: str) -> str:
     label = test.label.replace("H1", h1).replace("H0", h0)
-    return f"BF10 = {format_from_log(test.log_bf10)}, BF01 = {format_from_log(-test.log_bf10)}: {label}"
+    bf10, bf01 = format_from_log(test.log_bf10), format_from_log(-test.log_bf10)
+    return f"BF10 = {bf10}, BF01 = {bf01}: {label}"
 
 
 class _Question(BayesTest):
@@ -261,11 +272,8 @@ class _Question(BayesTest):
         return averaged(posteriors, logs - log_sum(logs), self.status_codes)
 
     def prior_lines(self) -> Lines:
-        tau = (
-            "Prior on τ, the SD between studies",
-            self._analysis.heterogeneity_prior.text(brief=True),
-        )
-        return [self._analysis.hypotheses.prior_line(), tau]
+        tau = self._analysis.heterogeneity_prior.text(brief=True)
+        return [self._analysis.hypotheses.prior_line(), ("Prior on τ (between studies)", tau)]
 
     def data_text(self) -> str:
         return f"{self.n:,} {'study' if self.n == 1 else 'studies'}"

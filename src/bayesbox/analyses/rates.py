@@ -83,6 +83,8 @@ def rate_test(
 def _wording(data: RateRatio, source: Source) -> Wording:
     (a, b), counts = group_names(source), ""
     if not any(map(np.ndim, data.figures)):
-        counts = "A: {:,.0f} events in {:,.10g}, B: {:,.0f} in {:,.10g}".format(*data.figures)
+        counts = "A: {:,.0f} events in {:,.10g}, B: {:,.0f} in {:,.10g}".format(
+            *map(float, data.figures)
+        )
     subject, baseline = f"the rate in {b}", f"that in {a}"
     return Wording("test of two rates", subject, baseline, "log rate ratio, B over A", counts)

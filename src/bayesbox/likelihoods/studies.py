@@ -46,7 +46,8 @@ class Studies(Batched):
         deviations = np.where(is_present, (estimates - centre) / unit, 0.0)
         variances = (ses / unit) ** 2
         log_constant = np.asarray(-np.sum(np.log(ses) + LOG_ROOT_TWO_PI, -1, where=is_present))
-        spread = Landmark(*(unit[..., 0] * part for part in _spread(deviations, variances)))
+        tau, error = _spread(deviations, variances)
+        spread = Landmark(tau * unit[..., 0], error * unit[..., 0])
         vectors = Vectors.along_last_axis(deviations), Vectors.along_last_axis(variances)
         return cls(*vectors, centre[..., 0], unit[..., 0], log_constant, spread)
 
@@ -169,7 +170,7 @@ class StudiesInEffect(Likelihood):
         return Curve((kernel,), fixed.reference, studies.log_constant)
 
     def text(self, brief: bool) -> str:
-        return f"the studies, with {'a fixed effect' if self._heterogeneity is None else 'random effects'}"
+        return f"the studies, in the {'random' if self._heterogeneity else 'fixed'} model"
 
 
 class StudiesInHeterogeneity(Likelihood):

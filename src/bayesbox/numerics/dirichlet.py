@@ -14,7 +14,7 @@ from bayesbox.numerics.kernel import EPSILON
 from bayesbox.numerics.special import log_quotient, stirling_remainder
 
 Terms = list[Array]
-"""Parts of a sum, each along a last axis. They are kept apart so that `total` can see their size."""
+"""Parts of a sum, each along a last axis. They are kept apart so that `total` sees their size."""
 
 
 def total(terms: Sequence[Array]) -> tuple[Array, Array]:

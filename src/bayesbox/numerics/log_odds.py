@@ -71,8 +71,9 @@ class LogOddsKernel(RelativeKernel):
 
 def _rise(start: Array, step: Array, end: Array) -> Array:
     """softplus(end) − softplus(start), to full precision however short the step between them."""
-    short = np.log1p(special.expit(start) * np.expm1(np.clip(step, -1, 1)))
-    return np.where(np.abs(step) <= 1, short, softplus(end) - softplus(start))
+    rise: Array = np.log1p(special.expit(start) * np.expm1(step))
+    is_short = np.abs(step) <= 2
+    return rise if is_short.all() else np.where(is_short, rise, softplus(end) - softplus(start))
 
 
 @dataclass(frozen=True)
@@ -97,7 +98,7 @@ class TwoGroupsKernel(Kernel):
         )
         pull = np.arcsinh(tilt / (2 * np.sqrt(successes * failures)))
         beyond = np.abs(self.half_gap - half) * (np.abs(pull) > 200)
-        return 0.5 * np.log(successes / failures) - pull - np.copysign(beyond, pull)
+        return np.asarray(0.5 * np.log(successes / failures) - pull - np.copysign(beyond, pull))
 
     def slope_and_curvature(self, theta: Array) -> tuple[Array, Array]:
         """The first derivative of the log, and minus the second."""

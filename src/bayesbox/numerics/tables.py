@@ -61,7 +61,7 @@ def poisson(table: Array, a: Array) -> Terms:
 
 
 def fixed_margins(table: Array, a: Array) -> Terms:
-    """For a flat block of 2×2 tables: the table's share of the weight, over Fisher's probability."""
+    """For a flat block of 2×2 tables: each one's share of the weight, over Fisher's probability."""
     log_total = np.log1p(smallest_margin(table))
     (uneven,) = (a[:, 0] != 1).nonzero()
     log_total[uneven] = -np.inf
@@ -76,12 +76,14 @@ PLANS: dict[str, Callable[[Array, Array], Terms]] = {
 
 
 def smallest_margin(table: Array) -> Array:
-    return np.minimum(table.sum(axis=-1).min(axis=-1), table.sum(axis=-2).min(axis=-1))
+    margins = np.concatenate([table.sum(axis=-1), table.sum(axis=-2)], axis=-1)
+    return np.asarray(margins.min(axis=-1))
 
 
 def most_negative(table: Array) -> Array:
     """The 2×2 table with these margins that has the lowest odds ratio."""
-    return table - np.minimum(table[..., :1, :1], table[..., 1:, 1:]) * _KEEPS_MARGINS
+    steps = np.minimum(table[..., :1, :1], table[..., 1:, 1:])
+    return np.asarray(table - steps * _KEEPS_MARGINS)
 
 
 def rise_in_positive(table: Array, a: Array) -> Array:
