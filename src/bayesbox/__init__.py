@@ -36,8 +36,11 @@ from bayesbox.inference.comparison import Comparison
 from bayesbox.inference.posterior import Posterior
 from bayesbox.inference.update import update
 from bayesbox.reporting import report
-from bayesbox.tabular import read_table
+from bayesbox.studies.course import sequential
 from bayesbox.studies.design import Design
+from bayesbox.studies.discoveries import many_tests
+from bayesbox.studies.priors import sensitivity
+from bayesbox.tabular import read_table
 from bayesbox.version import __version__
 
 __all__ = [
@@ -74,6 +77,7 @@ __all__ = [
     "correlation_from_r",
     "correlation_test",
     "likelihoods",
+    "many_tests",
     "meta_analysis",
     "multinomial_test",
     "rate_test",
@@ -82,6 +86,8 @@ __all__ = [
     "regression_from_r2",
     "report",
     "save_plot",
+    "sensitivity",
+    "sequential",
     "ttest",
     "ttest_from_stats",
     "ttest_from_t",

@@ -67,7 +67,7 @@ def correlation_test(
         pairs, source = samples.correlation_summaries(
             samples.read_sample("x", x, axis), samples.read_sample("y", y, axis)
         )
-    return EffectTest(_from_pairs(pairs, source), hypotheses, model_prior)
+    return EffectTest(from_pairs(pairs, source), hypotheses, model_prior)
 
 
 def correlation_from_r(
@@ -98,7 +98,8 @@ def correlation_from_r(
     return EffectTest(observed, hypotheses, model_prior)
 
 
-def _from_pairs(pairs: Comoments, source: Source) -> Observed:
+def from_pairs(pairs: Comoments, source: Source) -> Observed:
+    """The correlation of summarised pairs, with a status where it is undefined."""
     n = pairs.x.n
     with np.errstate(all="ignore"):
         # Points on a line miss it by their own rounding, which in standard units is this much.

@@ -87,7 +87,7 @@ def ttest(
         first, second, source = samples.t_summaries(
             samples.read_sample("x", x, axis), other, paired=paired
         )
-    return EffectTest(_from_moments(first, second, shift, source), hypotheses, model_prior)
+    return EffectTest(from_moments(first, second, shift, source), hypotheses, model_prior)
 
 
 def ttest_from_t(
@@ -150,7 +150,7 @@ def ttest_from_stats(
     known, status = filled(**given)
     first = _given_moments("1", *known[:3], fewest=2 if lacking else 1)
     second = None if lacking else _given_moments("2", *known[3:], fewest=1)
-    observed = _from_moments(first, second, checks.finite("mu", mu), SUMMARIES, status)
+    observed = from_moments(first, second, checks.finite("mu", mu), SUMMARIES, status)
     return EffectTest(observed, hypotheses, model_prior)
 
 
@@ -160,9 +160,10 @@ def _given_moments(suffix: str, mean: Array, std: Array, n: Array, *, fewest: in
     return Moments(n, mean, ZERO, np.where(n > 1, std, 0.0), abs(mean))
 
 
-def _from_moments(
+def from_moments(
     first: Moments, second: Moments | None, mu: Array, source: Source, given: Statuses = ALL_OK
 ) -> Observed:
+    """The t statistic of one or two summarised samples, with a status where it is undefined."""
     checks.batch_shape(x=np.shape(first.centre), y=np.shape((second or first).centre), mu=mu.shape)
     with np.errstate(all="ignore"):
         if second is None:

@@ -6,11 +6,9 @@ from bayesbox.checks import Array
 from bayesbox.display.numbers import format_probability
 from bayesbox.display.plots.chart import BLUE, ORANGE, PALETTE, Chart
 from bayesbox.display.plots.densities import Densities, Layer
-from bayesbox.display.plots.lines import Line, Lines
+from bayesbox.display.plots.lines import PROBABILITY, Line, Lines
 from bayesbox.studies.design.design import LARGEST_N, Design
 from bayesbox.studies.design.outcomes import Power, Stopping
-
-_PROBABILITY = (-0.02, 1.02)
 
 
 def power_chart(power: Power) -> Chart:
@@ -30,7 +28,7 @@ def power_chart(power: Power) -> Chart:
         y_label="probability",
         x=sizes.astype(float),
         lines=_verdicts(design, [np.ravel(curve)[first] for curve in curves]),
-        y_limits=_PROBABILITY,
+        y_limits=PROBABILITY,
         point=point,
         notes=_notes(design),
     )
@@ -44,7 +42,7 @@ def stopping_chart(ends: Stopping) -> Chart:
         y_label="probability, by this look",
         x=ends.looks.astype(float),
         lines=_verdicts(ends.design, [h1, h0, 1 - h1 - h0, ends.under_h0.stop_h1.cumsum()]),
-        y_limits=_PROBABILITY,
+        y_limits=PROBABILITY,
         notes=_notes(ends.design),
     )
 
