@@ -1,6 +1,7 @@
 """Every kind of result, on ordinary and extreme inputs. All the data are generated."""
 
 import warnings
+from functools import cache
 
 import numpy as np
 
@@ -40,7 +41,15 @@ def design():
     return bb.Design("two_sample_t", effect=0.5, threshold=6)
 
 
+STUDIES = {
+    "sensitivity": lambda: bb.sensitivity(bb.ttest_from_t(2.5, 30)),
+    "surface": lambda: bb.sensitivity(bb.ttest_from_t(2.5, 30), locations=[0, 0.3, 0.6]),
+    "sequential": lambda: bb.sequential(bb.ttest, measurements()["y"] + 0.7),
+    "many tests": lambda: bb.many_tests(bb.ttest_from_t([0.3, -1.2, 5.5, 0.8, 2.6, -4.8], 30)),
+}
+
 GALLERY = {
+    **STUDIES,
     "Bayes table": coin,
     "named hypotheses": lambda: bb.update(
         bb.Categorical({ODD: 0.5, LONG: 0.5}), L.Table({ODD: 0.75, LONG: 1e-9})
@@ -66,3 +75,4 @@ GALLERY = {
     "power": lambda: design().power(50),
     "stopping": lambda: design().sequential([20, 40, 60]),
 }
+GALLERY = {name: cache(make) for name, make in GALLERY.items()}

@@ -122,3 +122,25 @@ def test_forest_plot_keeps_names_with_their_studies():
 def test_power_is_drawn_in_order_of_n():
     power = design().power([100, 20, 50])
     assert plot(power).lines[0].get_xydata() == pytest.approx(np.c_[power.n, power.h1][[1, 2, 0]])
+
+
+def test_sensitivity_follows_the_widths_and_marks_the_prior_used():
+    ax = plot(bb.sensitivity(bb.binomial_test(2, 2), widths=[4, 0.5, 2, 1]))
+    curve, own = ax.lines[-2:]
+    a = 1 / curve.get_xdata()
+    assert curve.get_ydata() == pytest.approx(4 * (a + 1) / (4 * a + 2))
+    assert own.get_xydata()[0] == pytest.approx([1, 4 / 3])
+
+
+def test_a_sequential_curve_marks_where_the_threshold_was_reached():
+    curve, *rules, first = plot(bb.sequential(bb.binomial_test, [1] * 8, threshold=10)).lines[1:]
+    n = np.arange(1, 9)
+    assert curve.get_ydata() == pytest.approx(2.0**n / (n + 1))
+    assert [rule.get_ydata()[0] for rule in rules] == pytest.approx([10, 0.1])
+    assert first.get_xydata()[0] == pytest.approx([7, 16])
+
+
+def test_an_infinite_bayes_factor_is_not_read_as_a_number():
+    ax = plot(bb.compare({"never": bb.Point(0), "any": bb.Beta(1, 1)}, L.Binomial([0, 1, 2], 2)))
+    ticks = {label.get_text(): label.get_position()[1] for label in ax.get_yticklabels()}
+    assert ax.lines[-1].get_ydata() == pytest.approx([1 / 3, ticks["∞"], ticks["∞"]])

@@ -8,10 +8,12 @@ from scipy import stats
 
 import bayesbox as bb
 from bayesbox import likelihoods as L
+from bayesbox.display.render import to_text
 from bayesbox.reporting.methods import methods_of, references_in
 from bayesbox.reporting.rerun import python_call
+from bayesbox.reporting.robustness import robustness_of
 from bayesbox.reporting.sections import sections_of
-from tests.plots.gallery import GALLERY, coin, measurements
+from tests.plots.gallery import GALLERY, STUDIES, coin, measurements
 
 
 def sections(path):
@@ -33,10 +35,20 @@ def test_a_reviewer_finds_everything(tmp_path):
     assert "P(H0) = 0.8, P(H1) = 0.2" in found["Priors"]
     assert f"BF10 = {result.bf10:.4g}" in found["Result"]
     assert "Numerical error" in found["Result"]
+    assert "H1 is the more probable if its prior" in found["Sensitivity to the priors"]
     assert "Rouder et al., 2009" in found["Methods"]
     assert "Bayesian t tests for accepting and rejecting" in found["References"]
     assert f"bayesbox {bb.__version__}" in found["Versions"]
     assert "ttest_from_t(" in found["Running it again"]
+
+
+def test_sensitivity_where_it_applies():
+    (points,) = robustness_of(bb.compare({"a": bb.Point(0.5), "b": bb.Point(1)}, L.Bernoulli("HH")))
+    assert "b is the more probable if its prior probability exceeds 0.2" in to_text(points.document)
+    (linear,) = robustness_of(GALLERY["regression"]())
+    wider = bb.regression("y ~ a + `$b$`", measurements(), scale=0.5**0.5)
+    assert linear.document[1].rows[1][3] == f"{wider.inclusion_bf('`$b$`'):.4g}"
+    assert robustness_of(coin()) == robustness_of(GALLERY["line of tests"]()) == []
 
 
 def test_a_specification_takes_the_place_of_the_call(tmp_path):
@@ -58,7 +70,7 @@ def test_the_page_depends_on_the_result_alone(tmp_path):
 @pytest.mark.parametrize("name", GALLERY)
 def test_every_result_has_its_sections_and_references(name):
     result = GALLERY[name]()
-    found = {section.heading: section for section in sections_of(result)}
+    found = {section.heading: section for section in sections_of(result)[1]}
     assert {"Question", "Priors", "Result"} <= set(found)
     assert found["Plots"].charts
     assert not found["Plots"].document
@@ -74,7 +86,11 @@ def mixed_design():
 
 
 RERUN = {
-    **{name: make for name, make in GALLERY.items() if name != "million rows"},
+    **{
+        name: make
+        for name, make in GALLERY.items()
+        if name != "million rows" and name not in STUDIES
+    },
     "SciPy prior": lambda: bb.update(stats.gamma(2, scale=3), L.Poisson([3, 5], 2).prod()),
     "one-sided": lambda: bb.binomial_test(7, 20, p=0.2, alternative="greater", prior=bb.Beta(2, 3)),
     "A/B": lambda: bb.ab_test(3, 10, 8, 10, baseline_prior=bb.Normal(0, 1)),

@@ -20,7 +20,7 @@ from bayesbox.distributions.description import some_rows
 def contingency_charts(result: ContingencyTest) -> Charts:
     if result.shape:
         return bayes_test_charts(result, {"concentration": result.concentration})
-    charts = {"table": partial(_table, result), **bayes_test_charts(result)}
+    charts: Charts = {"table": partial(_table, result), **bayes_test_charts(result)}
     return (
         {"posterior": partial(_odds_ratio, result), **charts}
         if result.table.shape == (2, 2)

@@ -25,6 +25,8 @@ from bayesbox.inference.predictions import predictions_chart, replay_of
 from bayesbox.likelihoods.base import Likelihood
 from bayesbox.numerics.special import log_sum
 
+_MOST_REPLAYED_ATOMS = 200_000
+"""Each has to be weighed against hundreds of outcomes."""
 _SCALED = "likelihood, scaled to total 1"
 
 
@@ -120,7 +122,8 @@ def predictions(
     """Each model's distribution of data like these, if there is one, or else its height at them."""
     title, logs = "What each model predicted for the data", result.offset + result.log_relative
     replay = replay_of(likelihood)
-    if replay and len(models) <= MOST_LINES:
+    atoms = sum(d.parts.atoms.values.length for d in models.values() if d.parts.atoms)
+    if replay and len(models) <= MOST_LINES and atoms <= _MOST_REPLAYED_ATOMS:
         return predictions_chart(replay, models, title)
     rows, notes = leading(result.log_posterior, "models")
     heights = np.exp(result.log_relative[rows] - result.log_relative[rows].max())

@@ -14,7 +14,11 @@ from bayesbox.display.result import Result
 from bayesbox.inference.comparison import Comparison
 from bayesbox.inference.posterior import Posterior
 from bayesbox.likelihoods.two_groups import RateRatio
+from bayesbox.reporting.sections import basis_of
+from bayesbox.studies.course.trajectory import Trajectory
 from bayesbox.studies.design.outcomes import Power, Stopping
+from bayesbox.studies.discoveries import Discoveries
+from bayesbox.studies.priors import Sensitivity
 
 _REFERENCES = {
     "Gronau, Heck et al., 2021": "Gronau, Q. F., Heck, D. W., Berkhout, S. W., Haaf, J. M., &"
@@ -89,6 +93,12 @@ _BY_RESULT = {
     Stopping: "The study stops at the first look where the Bayes factor reaches a threshold, and"
     " the stated true effect generates the data (Schönbrodt & Wagenmakers, 2018). The statistic's"
     " distribution is carried from look to look; no studies are simulated.",
+    Sensitivity: "The Bayes factor is worked out again under each prior, with the data, the"
+    " direction and the null kept as they were.",
+    Trajectory: "The Bayes factor is worked out at each look, from all the data up to that look.",
+    Discoveries: "Each H0 is taken to be true with one unknown probability, which has a uniform"
+    " prior and is learnt from the batch. Tests are selected in order of their Bayes factors, for"
+    " as long as the expected share of true nulls among them stays within the stated rate.",
     Posterior: "The posterior is the prior times the likelihood, divided by the sum or integral of"
     " that product, which is the marginal likelihood (Jeffreys, 1961). Intervals have equal tails.",
 }
@@ -104,7 +114,9 @@ _NUMERICS = (
 
 
 def methods_of(result: Result) -> str:
-    sentences = [*_model(result)]
+    sentences = _model(result)
+    if basis := basis_of(result):
+        sentences, result = sentences + _model(basis), basis
     if isinstance(result, EffectTest | MetaAnalysis) and result.hypotheses.null_interval:
         sentences += [
             "H0 is the prior restricted to the null interval, and H1 the prior restricted to the"
@@ -127,7 +139,7 @@ def methods_of(result: Result) -> str:
             "The words for the strength of evidence change at 3, 10, 30 and 100, and are a reading"
             " aid, not a decision rule. Credible intervals have equal tails."
         ]
-    if isinstance(result, Comparison | Posterior) and result.shape:
+    if isinstance(result, Comparison | Posterior) and result.shape and not basis:
         sentences += [
             "Each problem of the batch is analysed alone, with no allowance for the rest."
         ]

@@ -18,14 +18,22 @@ from bayesbox.display.plots.figures import stacked
 from bayesbox.display.render import to_html, visible
 from bayesbox.display.result import Result
 from bayesbox.reporting.methods import methods_of, references_in
-from bayesbox.reporting.rerun import python_call
-from bayesbox.reporting.sections import sections_of, title_of
+from bayesbox.reporting.rerun import Call, python_call
+from bayesbox.reporting.robustness import robustness_of
+from bayesbox.reporting.sections import Section, sections_of
 from bayesbox.version import __version__
 
 _FIGURE_WIDTH = 5.0
 """In inches: narrow enough that the lettering can still be read on a phone."""
 _FIGURE_STYLE = {"svg.fonttype": "none", "svg.hashsalt": "bayesbox"}
 """The browser sets the letters, in any script, and the same result gives the same bytes."""
+
+
+class _Analysis(NamedTuple):
+    title: str
+    sections: list[Section]
+    methods: str
+    call: Call | None
 
 
 class _Picture(NamedTuple):
@@ -42,22 +50,21 @@ def page(results: Mapping[str, Result], specification: str | None) -> str:
         lstrip_blocks=True,
     )
     environment.filters |= {"blocks": _blocks, "picture": _picture}
-    analyses = [
-        {
-            "title": visible(str(title) or title_of(result)),
-            "sections": sections_of(result),
-            "methods": methods_of(result),
-            "call": None if specification else python_call(result),
-        }
-        for title, result in results.items()
-    ]
+    analyses = [_analysis(title, result, specification) for title, result in results.items()]
     libraries = {name: version(name) for name in ("NumPy", "SciPy", "Matplotlib")}
     return environment.get_template("page.html").render(
         analyses=analyses,
-        references=references_in(" ".join(str(analysis["methods"]) for analysis in analyses)),
+        references=references_in(" ".join(analysis.methods for analysis in analyses)),
         versions={"bayesbox": __version__, "Python": platform.python_version(), **libraries},
         specification=specification,
     )
+
+
+def _analysis(title: str, result: Result, specification: str | None) -> _Analysis:
+    own_title, sections = sections_of(result)
+    call = None if specification else python_call(result)
+    sections += robustness_of(result)
+    return _Analysis(visible(str(title) or own_title), sections, methods_of(result), call)
 
 
 def _blocks(document: Document) -> Markup:

@@ -22,6 +22,7 @@ from bayesbox.display.result import Result
 from bayesbox.inference.compare import PriorComparison
 from bayesbox.inference.posterior import Posterior
 from bayesbox.likelihoods.two_groups import RateRatio
+from bayesbox.reporting.sections import basis_of
 from bayesbox.studies.design.outcomes import Power, Stopping
 
 _MOST_NUMBERS = 5000
@@ -42,7 +43,8 @@ class _Data:
 
 def python_call(result: Result) -> Call | None:
     """None for a result that does not keep its arguments."""
-    if not (found := _arguments(result)):
+    basis = basis_of(result)
+    if not (found := _arguments(basis or result)):
         return None
     name, arguments, options = found
     options = {key: value for key, value in options.items() if _size(value)}
@@ -70,7 +72,8 @@ def python_call(result: Result) -> Call | None:
             imports += f"from {module} import {', '.join(used)}\n"
             names.difference_update(used)
     own = f", given your own {' and '.join(sorted(names))}" if names else ""
-    return Call(f"In Python{own}:", f"{imports}\n{code}")
+    opening = "The analysis that this study was made from, in" if basis else "In"
+    return Call(f"{opening} Python{own}:", f"{imports}\n{code}")
 
 
 def _size(value: object) -> int:

@@ -30,7 +30,10 @@ from bayesbox.inference.compare import PriorComparison
 from bayesbox.inference.comparison import Comparison
 from bayesbox.inference.posterior import Posterior
 from bayesbox.inference.predictions import replay_of
+from bayesbox.studies.course.trajectory import Trajectory
 from bayesbox.studies.design.outcomes import Power, Stopping
+from bayesbox.studies.discoveries import Discoveries
+from bayesbox.studies.priors import Sensitivity
 
 QUESTION, DATA, PRIORS, RESULT = "Question", "Data", "Priors", "Result"
 
@@ -39,7 +42,7 @@ _LABELS = {
     QUESTION: re.compile(
         r"H[01]|θ|Effect .|Baseline model.*|True effect.*|Threshold|Sample size|Looks"
     ),
-    DATA: re.compile(r"Data|Observed|Rows|Dropped|Sampling|Factors.*|Random terms"),
+    DATA: re.compile(r"Data|Tests|Observed|Rows|Dropped|Sampling|Factors.*|Random terms"),
     PRIORS: re.compile(r"(Model p|P)rior.*"),
 }
 
@@ -50,20 +53,21 @@ class Section(NamedTuple):
     charts: Sequence[Chart] = ()
 
 
-def title_of(result: Result) -> str:
-    match result:
-        case Posterior():
-            return "Bayesian update"
-        case PriorComparison():
-            return "Comparison of models"
-    first = result.describe()[0]
-    return first.text if isinstance(first, Heading) else "Bayesian analysis"
+def basis_of(result: Result) -> Result | None:
+    """The analysis that a study was made from, if it was."""
+    if isinstance(result, Trajectory):
+        return result.whole
+    return result.result if isinstance(result, Sensitivity | Discoveries) else None
 
 
-def sections_of(result: Result) -> list[Section]:
+def sections_of(result: Result) -> tuple[str, list[Section]]:
+    """The report's title, and its sections up to the plots."""
     own, notes = list(result.describe()), getattr(result, "notes", ())
     filed: dict[str, list[Block]] = {QUESTION: _question(result), DATA: [], PRIORS: [], RESULT: []}
-    for block in [*own[isinstance(own[0], Heading) :], *_unsaid(result)]:
+    title = "Comparison of models" if isinstance(result, Comparison) else "Bayesian analysis"
+    if isinstance(first := own[0], Heading):
+        title, own = first.text, own[1:]
+    for block in [*own, *_unsaid(result)]:
         match block:
             case Facts(items):
                 for item in items:
@@ -75,7 +79,7 @@ def sections_of(result: Result) -> list[Section]:
                 filed[DATA if block in notes else RESULT].append(block)
     filed[DATA] += _data_table(result)
     sections = [Section(heading, blocks) for heading, blocks in filed.items() if blocks]
-    return [*sections, *plots("Plots", [], result)]
+    return title, [*sections, *plots("Plots", [], result)]
 
 
 def _add_line(blocks: list[Block], line: tuple[str, str]) -> None:
@@ -109,6 +113,12 @@ def _question(result: Result) -> list[Block]:
             return [f"Which of these terms help to account for the response: {terms}?"]
         case Comparison():
             return [f"Given these data, how probable is each of the {len(result.names):,} models?"]
+        case Sensitivity():
+            return ["How far does the conclusion depend on the priors?"]
+        case Trajectory():
+            return ["How did the evidence develop as the data arrived?"]
+        case Discoveries():
+            return ["Which of these tests can be called discoveries?"]
         case Power() | Stopping():
             return ["How likely is this study to give compelling evidence, and for which side?"]
         case Posterior() if result.parts.pieces:

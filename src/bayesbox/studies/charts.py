@@ -12,7 +12,7 @@ from bayesbox.display.plots.chart import Chart
 from bayesbox.display.plots.lines import MOST_LINES, PROBABILITY, Line, Lines
 from bayesbox.studies.course.trajectory import Trajectory
 from bayesbox.studies.discoveries import Discoveries
-from bayesbox.studies.pairs import factor_name
+from bayesbox.studies.pairs import Pair, factor_name
 from bayesbox.studies.priors.model_prior import ModelPriorCurve
 from bayesbox.studies.priors.sensitivity import Sensitivity
 
@@ -30,6 +30,7 @@ def sensitivity_charts(sweep: Sensitivity) -> Charts:
 def _over_widths(sweep: Sensitivity) -> Chart:
     assert sweep.widths is not None
     widths, first = np.unique(sweep.widths, return_index=True)
+    name, rivals = _naming(sweep)
     point, peak, notes = None, sweep.maximum, []
     if sweep.own_width is not None:
         own = sweep.own_log_bf10
@@ -40,10 +41,10 @@ def _over_widths(sweep: Sensitivity) -> Chart:
     return Lines(
         title=_ACROSS_PRIORS,
         x_label=f"prior's {sweep.width_name}",
-        y_label=factor_name(sweep.pair),
+        y_label=name,
         x=widths,
         lines=[Line("", sweep.log_bf10[first])],
-        rivals=sweep.pair,
+        rivals=rivals,
         point=point,
         notes=tuple(notes),
     )
@@ -58,8 +59,16 @@ def _over_priors(sweep: Sensitivity) -> Chart:
     else:
         labels = {k: v for k, v in sweep.columns().items() if "bf10" not in k and k != "holds"}
         layout = Layout.of((logs.size,), labels, "prior")
-    name = factor_name(sweep.pair)
-    return evidence_chart(layout, logs, title=_ACROSS_PRIORS, name=name, rivals=sweep.pair)
+    name, rivals = _naming(sweep)
+    return evidence_chart(layout, logs, title=_ACROSS_PRIORS, name=name, rivals=rivals)
+
+
+def _naming(sweep: Sensitivity) -> tuple[str, Pair]:
+    """The Bayes factor, and its two sides in few enough letters to label a band."""
+    term = sweep.pair[0].removeprefix("with ")
+    if sweep.pair[1] == f"without {term}":
+        return f"inclusion Bayes factor of {term}", ("including", "excluding")
+    return factor_name(sweep.pair), sweep.pair
 
 
 def model_prior_chart(curve: ModelPriorCurve) -> Chart:

@@ -35,7 +35,11 @@ class Dimension:
     def texts(self) -> list[str]:
         if self.values.dtype.kind == "f":
             is_whole = (self.values % 1 == 0).all() and abs(self.values).max() < 1e15
-            return [f"{x:.0f}" for x in self.values] if is_whole else format_distinct(self.values)
+            if is_whole:
+                return [f"{x:.0f}" for x in self.values]
+            # An even grid through 0 may miss it by rounding.
+            is_zero = (self.values.min() < 0) & (abs(self.values) < 1e-14 * self.values.max())
+            return format_distinct(np.where(is_zero, 0, self.values))
         return list(map(str, self.values))
 
     def lines(self, lines: Sequence[Line], **words: Any) -> Lines:

@@ -6,12 +6,14 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, TypeAlias
+from unicodedata import east_asian_width
 
 import numpy as np
 from matplotlib import rcParams
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
+from matplotlib.transforms import ScaledTranslation
 
 from bayesbox.checks import Array
 from bayesbox.display.numbers import ELLIPSIS
@@ -36,7 +38,7 @@ _SMALL = 0.833
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Chart(ABC):
-    """One panel. The title and the legend go above the data, and the notes below."""
+    """One panel. The title goes above the data, and the legend and the notes below."""
 
     title: str
     x_label: str = ""
@@ -64,12 +66,12 @@ class Chart(ABC):
         room = self.room(ax)
         ax.set_xlabel(wrapped(self.x_label, room, 2), **PLAIN)
         ax.set_ylabel(wrapped(self.y_label, 32, 2), **PLAIN)
-        pad = 8 + _legend(ax, legend, room) * 1.4 * _SMALL * rcParams["font.size"]
         title = wrapped(self.title, int(room / 1.12), 3)
-        ax.set_title(title, loc="left", pad=pad, fontsize="medium", fontweight="bold", **PLAIN)
+        ax.set_title(title, fontsize="medium", fontweight="bold", **PLAIN)
+        last = _legend(ax, legend, room) if legend else ax.xaxis.label
         if self.notes:
             notes = "\n".join(wrapped(note, int(room / _SMALL), 4) for note in self.notes)
-            place: Any = {"xycoords": (ax.transAxes, ax.xaxis.label), "textcoords": "offset points"}
+            place: Any = {"xycoords": (ax.transAxes, last), "textcoords": "offset points"}
             ax.annotate(notes, (0, 0), (0, -6), va="top", size="small", **place, **PLAIN)
 
     def room(self, ax: Axes) -> int:
@@ -79,22 +81,23 @@ class Chart(ABC):
         return max(int(letters - max(min(longest, LONGEST_LABEL) - 10, 0)), 16)
 
 
-def _legend(ax: Axes, entries: Legend, room: int) -> int:
-    """Put a legend between the title and the data, and return its number of rows."""
-    if not entries:
-        return 0
+def _legend(ax: Axes, entries: Legend, room: int) -> Artist:
+    """Under the x axis, where it hides no data, and a new title cannot run into it."""
     handles, names = zip(*entries, strict=True)
     labels = shortened(names, max(int(room / _SMALL) - 6, 16))
+    widths = [len(label) * 100 / _fitting(label, 100) + 6 for label in labels]
     for rows in range(1, len(labels) + 1):
-        columns = [labels[start : start + rows] for start in range(0, len(labels), rows)]
-        if sum(max(map(len, column)) + 6 for column in columns) * _SMALL <= room:
+        columns = [widths[start : start + rows] for start in range(0, len(labels), rows)]
+        if sum(map(max, columns)) * _SMALL <= room:
             break
     spacing = {"borderpad": 0, "borderaxespad": 0, "labelspacing": 0.3, "columnspacing": 1.2}
+    drop = (ax.bbox.y0 - (ax.xaxis.get_tightbbox() or ax.bbox).y0) / ax.figure.dpi + 0.08
     legend = ax.legend(
         handles,
         ["-"] * len(labels),  # matplotlib may skip a label that starts with an underscore
-        loc="lower left",
-        bbox_to_anchor=(0, 1.015),
+        loc="upper left",
+        bbox_to_anchor=(0, 0),
+        bbox_transform=ax.transAxes + ScaledTranslation(0, -drop, ax.figure.dpi_scale_trans),
         ncols=len(columns),
         frameon=False,
         fontsize="small",
@@ -104,11 +107,19 @@ def _legend(ax: Axes, entries: Legend, room: int) -> int:
     )
     for text, label in zip(legend.get_texts(), labels, strict=True):
         text.set(text=label, **PLAIN)
-    return math.ceil(len(labels) / len(columns))
+    return legend
 
 
-def wrapped(text: str, width: int, lines: int) -> str:
-    return textwrap.fill(visible(text), width, max_lines=lines, placeholder=ELLIPSIS)
+def _fitting(text: str, room: int) -> int:
+    """How many letters of this text fit where `room` average letters would."""
+    broad = sum(c in "WM@" or east_asian_width(c) in "WF" for c in text)
+    breadth = 0.9 + (0.8 * broad + 0.35 * sum(map(str.isupper, text))) / max(len(text), 1)
+    return int(room / max(breadth, 1))
+
+
+def wrapped(text: str, room: int, lines: int) -> str:
+    text = visible(text)
+    return textwrap.fill(text, _fitting(text, room), max_lines=lines, placeholder=ELLIPSIS)
 
 
 def shortened(labels: Iterable[str], limit: int = LONGEST_LABEL) -> list[str]:
@@ -117,19 +128,23 @@ def shortened(labels: Iterable[str], limit: int = LONGEST_LABEL) -> list[str]:
     >>> shortened(["a very long name, part 1", "short"], 12)
     ['a very…art 1', 'short']
     """
-    head, tail = limit // 2, (limit - 1) // 2
-    texts = map(visible, labels)
-    return [text if len(text) <= limit else text[:head] + ELLIPSIS + text[-tail:] for text in texts]
+
+    def short(text: str) -> str:
+        most = _fitting(text, limit)
+        return text if len(text) <= most else text[: most // 2] + ELLIPSIS + text[1 - most // 2 :]
+
+    return [short(visible(label)) for label in labels]
 
 
 def label_rows(ax: Axes, labels: Iterable[str]) -> None:
     """Name the rows 0, 1, ... from the top down, each on at most two lines."""
-    names = shortened(labels, 2 * LONGEST_LABEL - 6)
-    lines = [textwrap.fill(name, LONGEST_LABEL) for name in names]
-    lines = [
-        text if text.count("\n") < 2 else f"{name[:LONGEST_LABEL]}\n{name[LONGEST_LABEL:]}"
-        for name, text in zip(names, lines, strict=True)
-    ]
+
+    def folded(name: str) -> str:
+        most = _fitting(name, LONGEST_LABEL)
+        between_words = textwrap.wrap(name, most)
+        return "\n".join(between_words if len(between_words) <= 2 else [name[:most], name[most:]])
+
+    lines = list(map(folded, shortened(labels, 2 * LONGEST_LABEL - 6)))
     ax.set_yticks(range(len(lines)), lines, linespacing=0.95, **PLAIN)
     ax.set_ylim(len(lines) - 0.4, -0.6)
     ax.tick_params(axis="y", length=0)
@@ -139,7 +154,7 @@ def number_x_axis(ax: Axes, room: int, *, integer: bool = False) -> None:
     """Ticks written out in full, however narrow the range, and few enough not to touch."""
     lower, upper = ax.get_xlim()
     size = max(abs(lower), abs(upper))
-    letters = 4 + math.log10(size / (upper - lower) * 10) + min(abs(math.log10(size)), 5)
+    letters = 5 + 1.3 * math.log10(size / (upper - lower) * 10) + min(abs(math.log10(size)), 5)
     count = int(np.clip(room // letters, 2, 9))
     ax.xaxis.set_major_locator(MaxNLocator(count, steps=[1, 2, 5, 10], integer=integer))
     ax.ticklabel_format(

@@ -77,7 +77,8 @@ class Densities(Chart):
         is_whole = not curves and all((layer.atoms % 1 == 0).all() for layer in self.layers)
         number_x_axis(ax, self.room(ax), integer=is_whole)
         if has_both:
-            right = ax.secondary_yaxis("right", functions=(lambda y: y / top, lambda p: p * top))
+            scaling: Any = lambda y: y / top, lambda p: p * top
+            right = ax.secondary_yaxis("right", functions=scaling)
             right.set_ylabel("probability of a single value (stems)")
         return legend if len(legend) > 1 else []
 

@@ -25,6 +25,8 @@ class EvidenceAxis:
     lower: float
     upper: float
     rivals: tuple[str, str]
+    certain: tuple[float, ...] = ()
+    """Any infinite logs, which are drawn at the ends and marked there as 0 or ∞."""
 
     @classmethod
     def around(cls, log_bfs: Array, rivals: tuple[str, str]) -> "EvidenceAxis":
@@ -32,15 +34,19 @@ class EvidenceAxis:
         powers = log_bfs[np.isfinite(log_bfs)] / _LOG_10
         lower, upper = powers.min(initial=-0.6), powers.max(initial=0.6)
         margin = 0.07 * (upper - lower)
-        return cls(float(lower - margin), float(upper + margin), rivals)
+        certain = tuple(end for end in (-np.inf, np.inf) if (log_bfs == end).any())
+        lower -= margin * (4 if -np.inf in certain else 1)
+        upper += margin * (4 if np.inf in certain else 1)
+        return cls(float(lower), float(upper), rivals, certain)
 
     @property
     def is_log_scale(self) -> bool:
         return max(-self.lower, self.upper) < _LARGEST_POWER
 
     def places(self, log_bfs: Array) -> Any:
-        """Where natural logs lie on the axis. A Bayes factor of 0 or infinity lies at its end."""
-        return self._at(np.clip(log_bfs / _LOG_10, self.lower, self.upper))
+        """Where natural logs lie on the axis."""
+        inset = 0.03 * (self.upper - self.lower)
+        return self._at(np.clip(log_bfs / _LOG_10, self.lower + inset, self.upper - inset))
 
     def _at(self, powers: Any) -> Any:
         return 10.0 ** np.asarray(powers) if self.is_log_scale else powers
@@ -50,8 +56,14 @@ class EvidenceAxis:
         side = "y" if upright else "x"
         axis = ax.yaxis if upright else ax.xaxis
         ax.set(**{f"{side}scale": "log" if self.is_log_scale else "linear"})
-        powers = evidence_ticks(self.lower, self.upper, 9 if upright else max(room // 8, 2))
-        axis.set_ticks(self._at(powers), list(map(evidence_text, powers)))
+        gap = 0.15 * (self.upper - self.lower)
+        lower = self.lower + gap * (-np.inf in self.certain)
+        upper = self.upper - gap * (np.inf in self.certain)
+        powers = evidence_ticks(lower, upper, 9 if upright else max(room // 8, 2))
+        axis.set_ticks(
+            [*self._at(powers), *self.places(np.array(self.certain))],
+            [*map(evidence_text, powers), *("∞" if end > 0 else "0" for end in self.certain)],
+        )
         axis.set_minor_locator(NullLocator())
         (ax.axhline if upright else ax.axvline)(self._at(0.0), color=ink(), linewidth=0.7)
         edges = [*np.log10(list(EVIDENCE_GRADES)), np.inf]

@@ -1,0 +1,62 @@
+"""The report's section on how far the conclusion depends on the priors."""
+
+import warnings
+
+from bayesbox.analyses.linear.factorial import Anova
+from bayesbox.analyses.linear.predictors import Regression
+from bayesbox.display.document import Document, Facts, Table
+from bayesbox.display.numbers import format_from_log, format_number
+from bayesbox.display.result import Result
+from bayesbox.errors import BatchWarning, InputError, NoAnswerError
+from bayesbox.inference.comparison import Comparison
+from bayesbox.reporting.sections import Section, plots
+from bayesbox.studies.pairs import choose_pair, main_question, setup_lines
+from bayesbox.studies.priors import sensitivity
+from bayesbox.studies.priors.model_prior import ModelPriorCurve
+
+_HEADING = "Sensitivity to the priors"
+
+
+def robustness_of(result: Result) -> list[Section]:
+    """It applies to a single comparison of two or more models."""
+    if not isinstance(result, Comparison) or result.shape or len(result.names) < 2:
+        return []
+    try:
+        if isinstance(result, Regression | Anova):
+            return [Section(_HEADING, _over_scales(result))]
+        return _over_widths(result)
+    except NoAnswerError as error:
+        return [Section(_HEADING, [f"Other priors could not be tried: {error}."])]
+
+
+def _over_widths(result: Comparison) -> list[Section]:
+    question = main_question(result)
+    try:
+        # The table marks any prior that has no answer.
+        with warnings.catch_warnings(action="ignore", category=BatchWarning):
+            sweep = sensitivity(result)
+    except InputError:  # the prior has no width, but the model prior can still be varied
+        pair = choose_pair(question, None, None)
+        curve = ModelPriorCurve(float(question.log_bf(*pair)), pair)
+        return plots(_HEADING, curve.describe()[1:], curve)
+    said = setup_lines(question)
+    blocks = [
+        Facts([x for x in block.items if x not in said]) if isinstance(block, Facts) else block
+        for block in sweep.describe()[1:]
+    ]
+    return plots(_HEADING, blocks, sweep)
+
+
+def _over_scales(result: Regression | Anova) -> Document:
+    """Every scale means weighing all the models again, so two are tried."""
+    others = [result.with_scale(result.scale / 2), result, result.with_scale(result.scale * 2)]
+    rows = [
+        [term, *(format_from_log(each.log_inclusion_bf(term)) for each in others)]
+        for term in result.terms
+    ]
+    kind = "slopes" if isinstance(result, Regression) else "fixed effects"
+    return [
+        f"Each term's inclusion Bayes factor, with the prior scale of the {kind} halved, as it"
+        " was, and doubled.",
+        Table(["term", *(f"scale {format_number(each.scale)}" for each in others)], rows),
+    ]
