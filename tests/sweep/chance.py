@@ -48,6 +48,8 @@ class Chance(random.Random):
         """The opening of a call that passes the expression as text or as a lambda; its Factor."""
         forms = ["np", "np", "math"] + ["text"] * 2 * ("logaddexp" not in expression)
         form = self.choice(forms)
+        if "* log(theta)" in expression and form == "math":
+            form = "np"  # math.log would raise for an atom at 0 or 1
         if form == "text":
             source = repr(expression.replace("-inf", "log(0)"))
         else:
@@ -55,5 +57,5 @@ class Chance(random.Random):
             source = "lambda theta: " + re.sub(r"\b(exp|log|sqrt|cos)\(", rf"{form}.\1(", source)
         exact = eval(f"lambda theta: {expression}", _EXACT)
         log_f = exact if is_log else lambda theta: log(exact(theta))
-        factor = Factor(log_f, tuple(marks), can_underflow=form != "text" and not is_log)
+        factor = Factor(log_f, tuple(marks), True, can_underflow=form != "text" and not is_log)
         return f"{owner}{'.from_log' * is_log}({source}", factor

@@ -32,7 +32,9 @@ def normal_factor(loc, scale):
 
 def student_factor(loc, scale, df):
     df = mpfr(df)
-    constant = lgamma((df + 1) / 2) - lgamma(df / 2) - log(scale * gmpy2.sqrt(df * gmpy2.const_pi()))
+    constant = (
+        lgamma((df + 1) / 2) - lgamma(df / 2) - log(scale * gmpy2.sqrt(df * gmpy2.const_pi()))
+    )
 
     def log_f(x):
         return constant - (df + 1) / 2 * log(1 + ((x - loc) / scale) ** 2 / df)
@@ -74,7 +76,9 @@ def correlation_factor(r, n):
 
     def log_f(rho):
         z = float(1 + rho * r) / 2
-        series = special.hyp2f1(0.5, 0.5, n - 0.5, z) if n < 40 else 1 + (ratios * z).cumprod().sum()
+        series = (
+            special.hyp2f1(0.5, 0.5, n - 0.5, z) if n < 40 else 1 + (ratios * z).cumprod().sum()
+        )
         powers = (n - 1) / 2 * log((1 - rho) * (1 + rho)) - (n - 1.5) * log(1 - rho * r)
         return constant + powers + math.log(series)
 
@@ -192,14 +196,13 @@ def custom_peak(chance, theta, unit):
 
 
 def custom_two_peaks(chance, theta, unit):
-    """A peak that is a thousand times narrower than its rival, and so hidden, comes with a hint."""
+    """A peak under a fiftieth as wide as its rival can hide from the scan, so it has a hint."""
     wide = _custom_width(chance, theta, unit)
     first = chance.near(theta, wide)
     second = chance.near(first, max(unit, 10 * wide))
     narrow = short(max(wide * chance.mostly((0.05, 1), (1e-4, 1)), abs(second) * 1e-8))
     logs = [f"-0.5 * ((theta - {x}) / {w})**2" for x, w in ((first, wide), (second, narrow))]
-    reach = narrow * max(abs(second - first) / wide, 3)
-    hints = f", peaks=[{second}]" * (reach < 1e-3 * max(abs(second), abs(second - first)))
+    hints = f", peaks=[{second}]" * (narrow < wide / 50)
     expression = f"logaddexp({logs[0]}, {logs[1]} + {short(chance.uniform(-3, 8))})"
     return _custom(chance, expression, [(first, wide), (second, narrow)], hints=hints)
 

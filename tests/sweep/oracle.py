@@ -50,6 +50,7 @@ class Factor:
 
     log: Callable
     marks: tuple = ()
+    is_users: bool = False
     can_underflow: bool = False
     """Whether bayesbox is given only the function's value, as a double."""
 

@@ -36,7 +36,11 @@ def _plain(text, density, centre, spread, lower=-INF, upper=INF):
 
 
 def _scale(chance):
-    return chance.size(1e-150, 1e150) if chance.random() < 0.03 else chance.mostly((0.1, 10), (1e-9, 1e9))
+    return (
+        chance.size(1e-150, 1e150)
+        if chance.random() < 0.03
+        else chance.mostly((0.1, 10), (1e-9, 1e9))
+    )
 
 
 def _place(chance, domain):
@@ -128,21 +132,28 @@ def _scipy_families(c):
     """Name, the shapes, the standard log density, its support and its kinks."""
     pi, exp, shape, share = gmpy2.const_pi(), gmpy2.exp, mpfr(c), mpfr(short(c / (1 + c)))
     normal = normal_factor(0, c).log
+
+    def weibull(z):
+        return log(c) + (shape - 1) * log(z) - z**c
+
+    def triangle(z):
+        return log(2 * min(z / share, (1 - z) / (1 - share)))
+
     return [
         ("laplace", (), lambda z: -abs(z) - log(2), REAL, 0),
         ("logistic", (), lambda z: -abs(z) - 2 * log(1 + exp(-abs(z))), REAL, 0),
         ("gumbel_r", (), lambda z: -z - exp(-z), REAL, 0),
-        ("dweibull", (c,), lambda z: log(shape / 2) + (shape - 1) * log(abs(z)) - abs(z) ** c, REAL, 0),
+        ("dweibull", (c,), lambda z: weibull(abs(z)) - log(2), REAL, 0),
         ("lognorm", (c,), lambda z: normal(log(z)) - log(z), POSITIVE, 1),
-        ("weibull_min", (c,), lambda z: log(c) + (shape - 1) * log(z) - z**c, POSITIVE, 1),
+        ("weibull_min", (c,), weibull, POSITIVE, 1),
         ("gamma", (c,), lambda z: (shape - 1) * log(z) - z - lgamma(c), POSITIVE, 1),
         ("halfcauchy", (), lambda z: log(2 / pi / (1 + z * z)), POSITIVE, 1),
         ("halfnorm", (), lambda z: log(2 / pi) / 2 - z * z / 2, POSITIVE, 1),
         ("lomax", (c,), lambda z: log(c) - (shape + 1) * log(1 + z), POSITIVE, 1),
         ("arcsine", (), lambda z: -log(pi) - log(z) / 2 - log(1 - z) / 2, UNIT, 0.5),
         ("powerlaw", (c,), lambda z: log(c) + (shape - 1) * log(z), UNIT, 0.5),
-        ("triang", (float(share),), lambda z: log(2 * min(z / share, (1 - z) / (1 - share))), UNIT, share),
-    ]  # fmt: skip
+        ("triang", (float(share),), triangle, UNIT, share),
+    ]
 
 
 def from_scipy(chance, domain):
@@ -235,7 +246,9 @@ def endless_density(chance, domain):
 
 
 def mixture(chance, domain):
-    components = [chance.choice(SIMPLE[domain])(chance, domain) for _ in range(chance.randint(1, 2))]
+    components = [
+        chance.choice(SIMPLE[domain])(chance, domain) for _ in range(chance.randint(1, 2))
+    ]
     main = components[0]
     if len(components) == 1 or chance.random() < 0.4:
         places = [main.centre, main.theta(chance, domain), *(x for x in domain if abs(x) < INF)]

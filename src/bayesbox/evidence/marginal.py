@@ -111,6 +111,11 @@ def _worst_status(
     status: Statuses = reduce(np.maximum, [term.status for term in terms])
     if np.count_nonzero(status) or not errors.max(initial=0) <= WORST_ERROR:
         is_rough = ~is_accurate(offset + logs, errors).all(axis=0)
+        if len(logs) > 1:
+            # Two logs that are each right to eleven digits may say nothing of their difference.
+            best = logs.argsort(axis=0)[-2:], np.arange(logs.shape[1])
+            gap = np.diff(logs[best], axis=0)[0]
+            is_rough |= errors[best].sum(axis=0) > np.fmax(WORST_ERROR, 1e-11 * gap)
         status = np.where(status > Status.NOT_CONVERGED, status, is_rough * _NOT_CONVERGED)
     return reduce(np.maximum, [prior.status for prior in priors], status)
 

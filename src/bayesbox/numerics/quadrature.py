@@ -18,13 +18,15 @@ from bayesbox.numerics.measure import Integrand
 from bayesbox.numerics.mesh import Mesh, refine
 from bayesbox.numerics.panels import lay_out
 from bayesbox.numerics.parts import Piece
-from bayesbox.numerics.special import argmax_by, finite_or_zero, log_sum_by
+from bayesbox.numerics.special import argmax_by, finite_or_zero, log_sum_by, maximum_by
 from bayesbox.numerics.unseen import unseen_error
 
 BLOCK_SIZE = 4096
 
 WORST_ERROR = 0.01
 """An integral that cannot be held to this is refused."""
+
+_LOG_RANGE = 1500.0
 
 
 class Integral(NamedTuple):
@@ -108,7 +110,12 @@ def _attempt(
         log_error = np.concatenate([log_error, tail.log_mass + np.log(tail.relative_error)])
     total = log_sum_by(row, log_mass, size)
     is_finite = np.isfinite(total)
-    error = np.bincount(row, np.exp(log_error - total[row]), size) + 4 * EPSILON * abs(total)
+    excess = log_error - total[row]
+    error = np.bincount(row, np.exp(excess), size) + 4 * EPSILON * abs(total)
+    if error.max(initial=0) > _LOG_RANGE:
+        # Within a huge log's rounding the mass is unknown, but its log is still bounded.
+        bound = _LOG_RANGE + maximum_by(row, excess, size) + 4 * EPSILON * abs(total)
+        error = np.minimum(error, bound)
     unseen, status = unseen_error(integrand, mesh, total, [m.location for m in marks if m.is_kink])
     drift = np.zeros(size)
     for kernel in kernels:

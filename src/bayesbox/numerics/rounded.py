@@ -69,7 +69,7 @@ def extrapolation_error(log_at: LogAt, theta: Points) -> Array:
 
 
 def _least(theta: Points) -> Array:
-    least: Array = np.copysign(4 * np.spacing(abs(theta.anchor)), theta.offset[-1])
+    least: Array = np.copysign(16 * np.spacing(abs(theta.anchor)), theta.offset[-1])
     return least
 
 
@@ -82,9 +82,10 @@ def _end(log_at: LogAt, anchor: Array, least: Array, panels: NDArray[np.intp]) -
     # A function such as 1 − θ/0.7 rounds again inside, and is cleaner from farther off.
     (singular,) = (abs(end.power) > 0.01).nonzero()
     if singular.size:
-        coarse = _fitted(log_at, anchor[singular], 2**24 * least[singular], panels[singular])
-        drift = np.maximum(end.drift[singular], 1e-9)
-        is_better = (coarse.drift < drift) & (abs(coarse.power - end.power[singular]) < 10 * drift)
+        coarse = _fitted(log_at, anchor[singular], 2**22 * least[singular], panels[singular])
+        # If they disagree, the singular point is not the anchor but lies a little beyond it.
+        agrees = abs(coarse.power - end.power[singular]) < 0.6 * abs(coarse.power)
+        is_better = agrees & (coarse.drift < np.maximum(end.drift[singular], 1e-6))
         for field, values in zip(end, coarse, strict=True):
             field[singular[is_better]] = values[is_better]
     return end

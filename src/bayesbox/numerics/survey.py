@@ -141,7 +141,14 @@ def _search(
         slots[peaks.row, 0, ranks], slots[peaks.row, 1, ranks] = peaks.middle, peaks.width
     if kinks := _corners(x, logs):
         kinks = _pinned(_highest(kinks), log_at)
-        slots[kinks.row, 2, _ranks(kinks.row)] = _as_typed(kinks.middle)
+        places = _to_the_double(kinks.middle, slots[kinks.row, 0])
+        # Beside a singular end, the function's own rounding looks like a kink.
+        ends = x[[0, -1]][:, kinks.row]
+        is_true = abs(places - ends).min(axis=0) >= 1e-7 * np.minimum(
+            abs(places), ends[1] - ends[0]
+        )
+        row = kinks.row[is_true]
+        slots[row, 2, _ranks(row)] = places[is_true]
     return slots, *_underflow_limits(x, raw)
 
 
@@ -163,10 +170,12 @@ def _rivals(
     return found.take((~is_known.any(axis=0)).nonzero()[0])
 
 
-def _as_typed(places: Array) -> Array:
-    """A step lies between two doubles. If one has few digits, that is where it was put."""
-    short = np.char.mod("%.12g", places).astype(float)
-    return np.where(abs(short - places) <= 2 * np.spacing(abs(places)), short, places)
+def _to_the_double(kinks: Array, peaks: Array) -> Array:
+    """A kink is pinned only to a neighbouring double. A peak or a short decimal there is exact."""
+    nearest = np.take_along_axis(peaks, np.fmin(abs(peaks.T - kinks), np.inf).argmin(0)[:, None], 1)
+    for exact in (nearest[:, 0], np.char.mod("%.12g", kinks).astype(float)):
+        kinks = np.where(abs(exact - kinks) <= 2 * np.spacing(abs(kinks)), exact, kinks)
+    return kinks
 
 
 def _scan_points(lower: Array, upper: Array, guesses: tuple[Landmark, ...]) -> Array:
@@ -228,7 +237,7 @@ def _summits(x: Array, logs: Array, row: NDArray[np.intp]) -> _Brackets | None:
     curvature = 2 * (rise / (middle - left) + fall / (right - middle)) / (right - left)
     width = np.where(curvature > 0, curvature, 0) ** -0.5
     # A level top, like an infinite one, has nothing to magnify.
-    is_sharp = (after - before <= 3) & (height < -_FLOOR)
+    is_sharp = ((after - before <= 3) | (x[after - 1, column] == middle)) & (height < -_FLOOR)
     fall = np.where(is_sharp, np.maximum(rise, fall), 0)
     return _Brackets(
         row[column], left, middle, right, height, fall, np.maximum(width, right - left)

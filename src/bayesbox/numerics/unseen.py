@@ -50,13 +50,14 @@ def _doubts(integrand: Integrand, panels: Panels, log_total: Array) -> tuple[Arr
 def _at_steps(
     integrand: Integrand, panels: Panels, log_total: Array, kinks: Sequence[Array]
 ) -> Array:
-    """A step can be placed only to within two doubles, so the mass between them is in doubt."""
+    """A step can be placed only to within two doubles, so its height over them is in doubt."""
     size = len(log_total)
-    is_beside = np.zeros(len(panels.row), bool)
+    cores = panels.take((panels.near == 0).nonzero()[0])
+    gap = np.copysign(2 * np.spacing(abs(cores.anchor)), cores.far)
+    logs = integrand.log_at(cores.row, cores.anchor, gap * np.array([[0.5], [1.0]]))[0]
+    # The two sides have opposite signs, so a mere corner cancels.
+    shares, error = gap * np.exp(logs - log_total[cores.row]), np.zeros(size)
     for kink in kinks:
-        is_beside |= panels.anchor == np.broadcast_to(kink, size)[panels.row]
-    beside = panels.take((is_beside & (panels.near == 0)).nonzero()[0])
-    gap = np.minimum(2 * np.spacing(abs(beside.anchor)), abs(beside.far))
-    offsets = np.copysign(gap, beside.far) * np.array([[0.5], [1.0]])
-    logs = integrand.log_at(beside.row, beside.anchor, offsets)[0]
-    return np.bincount(beside.row, gap * np.exp(logs - log_total[beside.row]), size).astype(float)
+        is_beside = cores.anchor == np.broadcast_to(kink, size)[cores.row]
+        error += abs(np.bincount(cores.row[is_beside], shares[is_beside], size))
+    return error

@@ -6,8 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bayesbox.checks import Array
+from bayesbox.distributions.summaries.probability import piece_probability
 from bayesbox.distributions.summaries.quantiles import Inverse, Staircase
 from bayesbox.numerics.batch import in_sized_blocks
+from bayesbox.numerics.families import INFINITY, ZERO
 from bayesbox.numerics.inversion import ROUNDING
 from bayesbox.numerics.kernel import points_at
 from bayesbox.numerics.special import argmax_by
@@ -39,8 +41,12 @@ def _shortest(size: int, staircase: Staircase, p: Array) -> tuple[Array, Array]:
     candidates = []
     if staircase.piece:
         candidates.append(_level_ended(size, staircase, p, ends))
+        if (kinks := _kinks(size, staircase)) is not None:
+            candidates.append(_ended_at(*kinks, p, quantile, both_ways=True))
     if staircase.atoms and staircase.reached:
-        candidates.append(_atom_ended(size, staircase.atoms.weights.array, staircase, p, quantile))
+        atoms = staircase.atoms
+        steps = atoms.values.array, staircase.reached.array, atoms.weights.array
+        candidates.append(_ended_at(*steps, p, quantile, both_ways=bool(staircase.piece)))
     row, lower, upper = map(np.concatenate, zip(*candidates, strict=True))
     # Of intervals that are equally short but for rounding, the most central is taken.
     half = np.full(size, 0.5)
@@ -77,26 +83,43 @@ def _level_ended(size: int, staircase: Staircase, p: Array, ends: _Ends) -> _Int
         tolerances={"xrtol": 1e-11, "xatol": 1e-15, "fatol": 1e-11},
     )
     level_lower, level_upper = ends(row[turns], np.where(np.isnan(root.x), left[turns], root.x))
-    # A grid interval beside a root can look shorter only through rounding.
-    upper[turns] = upper[turns + 1] = np.inf
+    # A grid interval beside a root must be shorter by more than rounding.
+    for beside in (turns, turns + 1):
+        is_tied = upper[beside] - lower[beside] > (1 - 1e-9) * (level_upper - level_lower)
+        upper[beside[is_tied]] = np.inf
     return np.r_[row, row[turns]], np.r_[lower, level_lower], np.r_[upper, level_upper]
 
 
-def _atom_ended(
-    size: int, weights: Array, staircase: Staircase, p: Array, quantile: Inverse
+def _kinks(size: int, staircase: Staircase) -> tuple[Array, Array, Array] | None:
+    """Where the density may jump, with the probability at or below each place, and at it."""
+    piece, atoms = staircase.piece, staircase.atoms
+    assert piece
+    kernels = [kernel.surveyed(piece.lower, piece.upper) for kernel in piece.curve.kernels]
+    marks = [mark for kernel in kernels for mark in kernel.landmarks() if mark.is_kink]
+    if not marks:
+        return None
+    places = np.array([np.broadcast_to(mark.location, size) for mark in marks])
+    places = np.where(np.isfinite(places), places, piece.curve.reference)
+    reached = piece_probability(piece, -INFINITY, places)[0]
+    if not atoms:
+        return places.T, reached.T, ZERO
+    reached = reached + atoms.between(-INFINITY, places, with_lower=True)
+    return places.T, reached.T, atoms.at(places).T
+
+
+def _ended_at(
+    values: Array, reached: Array, weights: Array, p: Array, quantile: Inverse, *, both_ways: bool
 ) -> _Intervals:
-    """Intervals that start at an atom, and where there is a density too, those that end at one."""
-    assert staircase.atoms and staircase.reached  # noqa: PT018
-    shape = (size, weights.shape[-1])
-    row = np.arange(size).repeat(shape[1])
+    """Intervals that start at these values, and with `both_ways` those that end at them."""
+    shape = (len(p), np.broadcast(values, weights).shape[-1])
+    row = np.arange(shape[0]).repeat(shape[1])
     values, reached, weights = (
-        np.broadcast_to(array, shape).ravel()
-        for array in (staircase.atoms.values.array, staircase.reached.array, weights)
+        np.broadcast_to(array, shape).ravel() for array in (values, reached, weights)
     )
     stop = reached - weights + p[row]
     upper = np.maximum(quantile(row, stop, np.maximum(1 - stop, 0)), values)
-    upper = np.where((stop <= 1 + ROUNDING) & (weights > 0), upper, np.inf)
-    if not staircase.piece:
+    upper = np.where((stop <= 1 + ROUNDING) & ((weights > 0) | both_ways), upper, np.inf)
+    if not both_ways:
         return row, values, upper
     start = reached - p[row]
     lower = np.minimum(quantile(row, np.maximum(start, 0), 1 - start), values)
