@@ -138,6 +138,14 @@ def test_a_batch_equals_its_members_and_survives_a_missing_one():
         assert found[:, row, column] == pytest.approx(figures(alone), rel=1e-7)
 
 
+def test_a_lift_that_rounding_would_blur_is_refused_alone():
+    result = bb.ab_test(5, 100, 9, 100, baseline_prior=bb.Normal(-3, [1e-9, 1]))
+    with pytest.warns(bb.BatchWarning, match="not converged"):
+        assert np.isnan(result.lift().median).tolist() == [True, False]
+    with pytest.raises(bb.InputError, match="p must be"):
+        result.lift(95)
+
+
 def test_overflow_in_the_counts_or_the_bayes_factor():
     assert bb.ab_test(*np.array([30, 200, 80, 200], np.uint8)).n == 400
     huge = bb.ab_test(

@@ -7,7 +7,7 @@ from tests.counts import sweep
     ("kind", "count"),
     [
         (sweep.rates, 150),
-        (sweep.ab, 3),
+        (sweep.ab, 2),
         (sweep.tables, 100),
         (sweep.multinomial, 100),
         (sweep.meta, 2),

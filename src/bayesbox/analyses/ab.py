@@ -143,7 +143,9 @@ class ABTest(EffectTest):
 
     def lift(self, p: ArrayLike = 0.95) -> Lift:
         """The median relative lift of B over A, and the equal-tailed interval that holds p."""
-        tail = (1 - checks.probability("p", p)) / 2
+        share = checks.numbers("p", p)
+        checks.require((share >= 0) & (share <= 0.999999), "p must be from 0 to 0.999999", share)
+        tail = (1 - share) / 2
         checks.batch_shape(tests=self._log_ratio.shape, p=tail.shape)
         tail = tail.reshape((1,) * (len(self._log_ratio.shape) - tail.ndim) + tail.shape)
         quantiles = self._log_ratio.ppf(np.stack([0 * tail + 0.5, tail, 1 - tail]))
@@ -172,8 +174,10 @@ class ABTest(EffectTest):
         try:
             median, lower, upper = format_distinct(100 * np.array(self.lift()))
             gain = f"median {median}%, 95% credible interval {lower}% to {upper}%"
-        except (InputError, NoAnswerError) as error:
+        except InputError as error:
             gain = f"not available: {error}"
+        except NoAnswerError:
+            gain = "not available: it could not be integrated under these priors"
         losses = "{} by choosing A, {} by choosing B".format(
             *map(format_number, self.expected_loss())
         )

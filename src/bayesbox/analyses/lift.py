@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import reduce
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -23,6 +24,7 @@ from bayesbox.numerics.special import finite_or_zero, log_sum
 
 _MASS_TOLERANCE = 1e-6
 _BELL_TOLERANCE = 1e-8
+_SHARPEST = 1e-6
 
 # A trapezoid rule under a sinh map, in widths from the peak of a bell-shaped integrand.
 _BELL_STEPS = 0.12 * (np.arange(30) - 14.5)[:, None]
@@ -87,12 +89,13 @@ def log_ratio_posterior(joint: Joint) -> Belief:
     if joint.effect.atoms or groups.baseline.atoms:
         raise InputError("lift needs a prior and a baseline_prior without point masses")
     effect, baseline = (_as_one(prior) for prior in (joint.effect, groups.baseline))
+    is_lost = (joint.status != 0) | _is_too_sharp(effect) | _is_too_sharp(baseline, beside=groups)
     # The test integrated the same function in other coordinates, so any error in the mass shows.
     density = _LogRatio(groups.a, groups.b, effect, baseline, is_bell=np.array(True))
-    parts, log_mass = density.normalised()
-    is_bell = (np.abs(log_mass - joint.log_total) <= _BELL_TOLERANCE) | (joint.status != 0)
-    if not is_bell.all():
-        parts, log_mass = replace(density, is_bell=np.asarray(is_bell)).normalised()
+    parts, log_mass = density.normalised(unless=is_lost)
+    is_bell = np.asarray(np.abs(log_mass - joint.log_total) <= _BELL_TOLERANCE)
+    if not (is_bell | is_lost).all():
+        parts, log_mass = replace(density, is_bell=is_bell).normalised(unless=is_lost)
     is_whole = np.abs(log_mass - joint.log_total) <= _MASS_TOLERANCE
     status = np.maximum(parts.status, ~is_whole * np.uint8(Status.NOT_CONVERGED))
     report_failures(status * (joint.status == 0))
@@ -104,6 +107,13 @@ def _as_one(prior: Parts) -> Piece:
     piece = blend(prior.pieces)
     kernels = tuple(kernel.surveyed(piece.lower, piece.upper) for kernel in piece.curve.kernels)
     return replace(piece, curve=replace(piece.curve, kernels=kernels))
+
+
+def _is_too_sharp(prior: Piece, beside: LogOddsRatioKernel | None = None) -> Any:
+    """Whether rounding would blur a peak so much that nested integrals could only chase noise."""
+    size = np.abs(beside.a.peak()) + np.abs(beside.b.peak()) if beside else 0
+    tests = [m.width < _SHARPEST * (np.abs(m.location) + size) for m in _landmarks_of(prior)]
+    return reduce(np.logical_or, tests, False)
 
 
 def _landmarks_of(piece: Piece) -> Iterator[Landmark]:
@@ -130,10 +140,10 @@ class _LogRatio(NestedKernel):
     is_bell: NDArray[np.bool_]
     """Where to take the posterior for one bell near the data, as it is unless counts are few."""
 
-    def normalised(self) -> tuple[Parts, Array]:
-        """The distribution, and the log of the mass that it was divided by."""
+    def normalised(self, unless: NDArray[np.bool_]) -> tuple[Parts, Array]:
+        """The distribution, and the log of its mass before scaling. Skipped problems have none."""
         peak, width, _ = self.landmarks()[0]
-        reach = np.where(self.is_bell, _BELL_REACH * width, np.inf)
+        reach = np.where(unless, 0.0, np.where(self.is_bell, _BELL_REACH * width, np.inf))
         piece = Piece(Curve((self,), ZERO, ZERO), peak - reach, peak + reach)
         parts, evidence = condition(Parts(None, (piece,)), FLAT)
         return parts, evidence.log_relative[0]

@@ -70,12 +70,12 @@ def rate_test(
     (y_a, t_a, y_b, t_b), status = filled(
         **{k: (v, 1) for k, v in zip(given, figures, strict=True)}
     )
-    n = stand_in(status, 0, y_a + y_b)
     if data is not None:
         is_empty = (t_a == 0) | (t_b == 0)
         status = worst(status, {Status.TOO_FEW_VALUES: is_empty})
         t_a, t_b = stand_in(is_empty, 1, t_a), stand_in(is_empty, 1, t_b)
     likelihood = RateRatio(y_a, t_a, y_b, t_b)
+    n = stand_in(status, 0, y_a + y_b)
     observed = Observed(likelihood, n, partial(_wording, likelihood, source), status, source)
     return EffectTest(observed, hypotheses, model_prior)
 

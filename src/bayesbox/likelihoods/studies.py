@@ -85,12 +85,18 @@ class Studies(Batched):
         return np.array(8 * EPSILON * self.deviations.length)
 
 
+def _dot(first: Array, second: Array) -> Array:
+    """Along the last axis. For long rows `vecdot` calls a threaded BLAS, which can stall."""
+    product: Array = np.einsum("...k,...k->...", first, second)
+    return product
+
+
 def _fit(deviations: Array, weights: Array) -> tuple[Array, Array, Array]:
     """The weighted mean, its precision and Cochran's Q."""
     precision = weights.sum(axis=-1)
-    mean = np.vecdot(weights, deviations) / precision
+    mean = _dot(weights, deviations) / precision
     residuals = deviations - mean[..., None]
-    return mean, precision, np.vecdot(weights * residuals, residuals)
+    return mean, precision, _dot(weights * residuals, residuals)
 
 
 def _spread(deviations: Array, variances: Array) -> tuple[Array, Array]:
@@ -99,7 +105,7 @@ def _spread(deviations: Array, variances: Array) -> tuple[Array, Array]:
     for _ in range(4):
         weights = 1 / (variances + between[..., None])
         residuals = deviations - _fit(deviations, weights)[0][..., None]
-        information = np.vecdot(weights, weights)
+        information = _dot(weights, weights)
         score = ((weights * residuals) ** 2 - weights).sum(axis=-1)
         between = np.fmax(between + score / information, 0)
     error = np.sqrt(2 / information)
