@@ -103,6 +103,8 @@ def test_refusals_name_the_cell(frame):
     data = frame({"x": [1, 2, -np.inf, 4], "y": [1, 2, None, 3], "g": ["a", "b", "a", "c"]})
     with pytest.raises(InputError, match="'x' has -inf at index 2: values must be finite"):
         t_summaries("x", "y", data=data, paired=True)
+    with pytest.raises(InputError, match="'x' has -inf at index 2"):
+        t_summaries("x", data=data, by="g")
     with pytest.raises(InputError, match=r"'b' at index 1.*there are 3: 'a', 'b', 'c'.*levels="):
         t_summaries("y", data=data, group="g")
     with pytest.raises(InputError, match="'g' must hold numbers; got 'a' at index 0"):

@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 from bayesbox.checks import Array
 from bayesbox.tabular.engine import Fetched, Frame, aggregate, complete, indicator, tally
 from bayesbox.tabular.scatter import TINY, Scatter, outer, residual_of
-from bayesbox.tabular.table import BadCell
+from bayesbox.tabular.table import NotFinite
 
 FIRST_ROWS = 1000
 
@@ -36,7 +36,7 @@ def scatter(
     keys: Sequence[str],
     columns: Sequence[str],
     *,
-    forbidden: Sequence[BadCell] = (),
+    forbidden: Sequence[NotFinite] = (),
     magnitude: nw.Expr | None = None,
     rulers: Sequence[Ruler] | None = None,
     sums: Mapping[str, nw.Expr] = {},
@@ -56,7 +56,11 @@ def scatter(
 
     rulers = rulers or first_rulers(frame, values)
     shared = [(_double(centre), _double(unit)) for centre, unit in rulers]
-    totals = _measure(frame, keys, shared, sums, maxima, forbidden)
+    # A lone column's range shows an infinity, which saves the engine a sum.
+    in_range = [bad for bad in forbidden if [bad.column] == list(columns)]
+    totals = _measure(frame, keys, shared, sums, maxima, () if in_range else forbidden)
+    if in_range and np.isinf(_ranges(totals, 1)).any():
+        raise in_range[0]
     centres, units = np.transpose(rulers)[..., None]
     result, unsound = _from_sums(totals, centres, units)
     if not unsound.any():
@@ -102,7 +106,7 @@ def _measure(
     rulers: Sequence[tuple[nw.Expr, nw.Expr]],
     sums: Mapping[str, nw.Expr],
     maxima: Mapping[str, nw.Expr],
-    forbidden: Sequence[BadCell],
+    forbidden: Sequence[NotFinite],
     exact_products: bool = False,
 ) -> Fetched:
     """Sum the rescaled values z and their products, each as a coarse and a fine part.
