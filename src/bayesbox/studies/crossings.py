@@ -42,14 +42,14 @@ def below_levels(f: Function, grid: Array, levels: Sequence[float]) -> Array:
         (x[inside], x[outside]),
         (y[inside] - target, y[outside] - target),
     )
-    return np.where(is_below.any(axis=-1)[:, None], ends, x[rows, y.argmin(axis=1)])
+    return np.where(np.expand_dims(is_below.any(axis=-1), 1), ends, x[rows, y.argmin(axis=1)])
 
 
 def _on_grid(f: Function, grid: Array, rows: Rows) -> Array:
     """f at rising rows of points, each repeated point being worked out once."""
     is_new = np.diff(grid, axis=1, prepend=-np.inf) > 0
     values = f(grid[is_new], rows[is_new.nonzero()[0]])
-    return values[is_new.cumsum() - 1].reshape(grid.shape).clip(-1e200, 1e200)
+    return np.asarray(values[is_new.cumsum() - 1].reshape(grid.shape).clip(-1e200, 1e200))
 
 
 @np.errstate(all="ignore")
@@ -96,7 +96,7 @@ def roots(f: Function, ends: tuple[Array, Array], values: tuple[Array, Array]) -
         if not is_open.any():
             break
         x = a + step * (b - a)
-        x, a, b, fa, fb, rows = (array[is_open] for array in (x, a, b, fa, fb, rows))
+        rows, (x, a, b, fa, fb) = rows[is_open], np.array([x, a, b, fa, fb])[:, is_open]
         fx = _straightened(f(x, rows))
         is_beside_a = (fx < 0) == (fa < 0)
         c, fc = np.where(is_beside_a, [a, fa], [b, fb])

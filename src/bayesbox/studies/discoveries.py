@@ -45,7 +45,7 @@ def many_tests(tests: Comparison | ArrayLike, *, fdr: float = 0.05) -> "Discover
     >>> import bayesbox as bb
     >>> found = many_tests(bb.ttest_from_t([0.3, -1.2, 5.5, 0.8, 2.6, -0.1, -4.8, 1.5], 30))
     >>> print(found.selected.nonzero()[0])
-    [2 4 6]
+    [2 6]
     """
     rate = single("fdr", fdr)
     checks.require(0 < rate < 1, "fdr must lie strictly between 0 and 1", rate)
@@ -185,7 +185,7 @@ def _share_of_effects(likelihoods: Array) -> tuple[Array, Array]:
         heights = np.exp(logs - np.max(logs))
         (high,) = (heights > np.exp(-_DEPTH)).nonzero()
         ends = np.concatenate([[lower], shares, [upper]])[[high[0], high[-1] + 2]]
-        if ends[1] - ends[0] > 0.7 * (upper - lower):
+        if ends[1] - ends[0] > 0.9 * (upper - lower):
             return shares, heights / (INTEGRAL_AND_NULLS[0] @ heights)
         lower, upper = ends
 

@@ -46,8 +46,8 @@ def expected_by_chance(result: Comparison, log_bf: Array) -> Array | None:
         return None
     if not isinstance(priors[0], Point):
         return None
-    edges = np.geomspace(0.5, _RAREST / 2 / log_bf.size, _QUANTILES + 1)
     answered = np.flatnonzero(np.broadcast_to(result.status_codes, result.shape) == 0)
+    edges = np.geomspace(0.5, _RAREST / 2 / answered.size, _QUANTILES + 1)
     # Multiples of the golden ratio spread the tests evenly over every stretch of the tails.
     rows = answered[(np.arange(_QUANTILES) * _GOLDEN % 1 * answered.size).astype(np.intp)]
 
@@ -64,7 +64,8 @@ def expected_by_chance(result: Comparison, log_bf: Array) -> Array | None:
         reached = np.nan_to_num(logs[1] - logs[0], nan=np.inf).ravel()
     order = np.argsort(-reached)
     beyond = np.append(0, np.tile(-np.diff(edges), 2)[order].cumsum())
-    return np.asarray(_RAREST + log_bf.size * beyond[(-reached[order]).searchsorted(1e-6 - log_bf)])
+    passed = (-reached[order]).searchsorted(1e-6 - log_bf)
+    return np.asarray(_RAREST + answered.size * beyond[passed])
 
 
 def _at_quantiles(

@@ -92,7 +92,7 @@ def _t(test: Test, samples: tuple[Any, ...], options: Options) -> Replay:
     if (group := options.get("group")) is not None:
         columns, step = arrivals.split(columns, data, group, whole.source.levels), "one row"
     if (pair_by := options.get("pair_by")) is not None:
-        columns = arrivals.matched(*columns[:2], data, pair_by)  # type: ignore[call-arg]
+        columns = arrivals.matched(columns[0], columns[1], data, pair_by)
     magnitudes = [abs(values) * coarseness for values in columns]
     if options.get("paired") or pair_by is not None:
         columns, magnitudes = [columns[0] - columns[1]], [np.maximum(*magnitudes)]
@@ -131,8 +131,8 @@ def _counts(test: Test, samples: tuple[Any, ...], options: Options) -> Replay:
     sources = 1 if test is binomial_test or group is not None else 2
     if len(samples) not in (sources, 2 * sources):
         raise InputError(
-            f"sequential needs {sources} sequence{'s' * (sources - 1)} of outcomes for this test, or"
-            f" {2 * sources} of the counts and sizes at each step; got {len(samples)}"
+            f"sequential needs {sources} sequence{'s' * (sources - 1)} of outcomes for this test,"
+            f" or {2 * sources} of the counts and sizes at each step; got {len(samples)}"
         )
     has_sizes = len(samples) > sources
     given = samples if has_sizes else [each for sample in samples for each in (sample, None)]
@@ -202,8 +202,8 @@ def _comparison(test: Test, samples: tuple[Any, ...], options: Options) -> Repla
     steps = Binomial(data.outcomes, 1) if isinstance(data, Bernoulli) else data
     if len(steps.shape) != 1 or not steps.shape[0]:
         raise InputError(
-            "sequential needs a Bernoulli sequence, or a flat batch of likelihoods with one for each"
-            f" step, such as Poisson([3, 5, 2]); got shape {steps.shape}"
+            "sequential needs a Bernoulli sequence, or a flat batch of likelihoods with one for"
+            f" each step, such as Poisson([3, 5, 2]); got shape {steps.shape}"
         )
     run = partial(test, models, **options)
     whole, n = (

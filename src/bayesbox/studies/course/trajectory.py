@@ -55,7 +55,7 @@ def sequential(
     >>> import bayesbox as bb
     >>> course = sequential(bb.ttest, [0.9, 1.4, -0.2, 1.1, 2.3, 0.7, 1.8, 0.4], threshold=3)
     >>> print(course.bf10.round(2), course.crossing.n)
-    [ nan 1.24 0.83 1.43 2.14 3.22 6.99 8.53] 6
+    [ nan 1.6  0.86 1.43 2.14 3.22 6.99 8.53] 6
     """
     course = replay(test, samples, options)
     pair = choose_pair(main_question(course.whole), model, against)
@@ -138,7 +138,7 @@ class Trajectory(Result, checks.Immutable):
     @property
     def bf10(self) -> Array:
         with np.errstate(over="ignore"):
-            return np.exp(self.log_bf10)
+            return np.asarray(np.exp(self.log_bf10))
 
     @property
     def posterior_probability(self) -> dict[str, Array]:

@@ -95,7 +95,7 @@ def _knots(
 ) -> Array:
     """Dense where the last look cut the survival off, and as far out as it can be above 0."""
     blur = float(np.sqrt(plan.information(n) / plan.information(before) - 1))
-    reach = blur * (5.5 + 12 / np.sqrt(plan.df(before)))
+    reach = blur * float(5.5 + 12 / np.sqrt(plan.df(before)))
     offsets = [0.0]
     while offsets[-1] < 1e4 * (1 + reach):
         step = min(blur / 2 + offsets[-1] / 6, _WIDEST_STEP)
@@ -109,7 +109,7 @@ def _knots(
     limit = plan.limit(n)
     lowest = -limit if is_open_below else max(features[0] - reach, -limit)
     highest = limit if is_open_above else min(features[-1] + reach, limit)
-    return knots[(lowest <= knots) & (knots <= highest)]
+    return np.asarray(knots[(lowest <= knots) & (knots <= highest)])
 
 
 def _carried(survival: Any, ends: Array, edges: Array, weights: Array) -> Array:
@@ -148,5 +148,5 @@ def _endings(survival: Any, ends: Array, look: int, is_last: bool) -> _Cells:
     inside = edges.clip(knots[0], knots[-1])
     values = survival(inside[:-1] + np.diff(inside) * _GAUSS)
     is_kept = (values.max(axis=0) > _NEGLIGIBLE) & (is_last | (verdict != UNDECIDED))
-    cells = np.full(lower.size, look), verdict, lower, upper, values
+    cells: Any = np.full(lower.size, look), verdict, lower, upper, values
     return _Cells(*(part[..., is_kept] for part in cells))

@@ -112,8 +112,7 @@ class ABPlan(Counted):
         counts = [np.arange(*plausible_counts(size, self.rate, self.rate)) for size in n]
         owner, given = np.repeat(np.arange(n.size), list(map(len, counts))), np.concatenate(counts)
         weight = np.subtract(*binomial_cdf(np.stack([given, given - 1]), n[owner], self.rate))
-        is_kept = weight > _NEGLIGIBLE
-        return Cases(*(part[is_kept] for part in (owner, n[owner], given, weight)))
+        return Cases(owner, n[owner], given, weight).take(weight > _NEGLIGIBLE)
 
     def grid(self, cases: Cases) -> Array:
         chance = (cases.given + 0.5) / (cases.n + 1)
@@ -144,7 +143,9 @@ def binomial_cdf(x: Array, n: Array, chance: Array) -> Array:
 def plausible_counts(n: float, least: Array, most: Array) -> tuple[float, float]:
     """The range that holds all but 1e-9 of a count whose chance lies between these two."""
     below, above = (6.2 * np.sqrt(n * chance * (1 - chance)) + 8 for chance in (least, most))
-    return max(np.floor(n * least - below), 0.0), min(np.ceil(n * most + above), n) + 1
+    return max(float(np.floor(n * least - below)), 0.0), min(
+        float(np.ceil(n * most + above)), n
+    ) + 1
 
 
 def _grid(centre: Array, sd: Array, n: Array) -> Array:

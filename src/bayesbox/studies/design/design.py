@@ -147,8 +147,8 @@ class Design(checks.Immutable):
             )
         if found.last_dip:
             warnings.warn(
-                f"power first reaches {goal:g} at n = {found.n:,}, but falls below it again at some"
-                f" larger sizes, up to n = {found.last_dip:,}; check the size you use with power(n)",
+                f"power first reaches {goal:g} at n = {found.n:,}, but falls below it again at"
+                f" some larger sizes, up to n = {found.last_dip:,}; check yours with power(n)",
                 stacklevel=2,
             )
         return found.n
@@ -198,6 +198,5 @@ class Design(checks.Immutable):
             for start in range(0, cases.n.size, _CASES_AT_ONCE):
                 reach(start)
                 block = slice(start, start + _CASES_AT_ONCE)
-                some = Cases(*(part[block] for part in cases))
-                critical[:, block] = self.plan.critical_values(some, self.threshold)
+                critical[:, block] = self.plan.critical_values(cases.take(block), self.threshold)
         return cases, critical

@@ -32,7 +32,7 @@ def count_endings(
     """The probability of ending with each verdict at each look, with shape (3, looks)."""
     parts, chances = plan.checked(effect, "effect"), plan.chance(effect.ppf([1e-10, 1 - 1e-10]))
     starts = cases.owner.searchsorted(np.arange(len(looks) + 1))
-    first = Cases(*(part[: starts[1]] for part in cases))
+    first = cases.take(slice(starts[1]))
     endings = np.zeros((3, len(looks)))
     endings[:, :1] = plan.chances(first, critical[:, : starts[1]], parts)
     if len(looks) == 1:

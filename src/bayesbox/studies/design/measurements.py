@@ -44,11 +44,11 @@ class Measured(Plan):
 
     def limit(self, n: Array) -> Array:
         """How far x is followed from 0."""
-        return np.minimum(_WIDEST_ANGLE * np.sqrt(self.df(n)), _OUTWARD[-1])
+        return np.asarray(np.minimum(_WIDEST_ANGLE * np.sqrt(self.df(n)), _OUTWARD[-1]))
 
     def grid(self, cases: Cases) -> Array:
         limit = self.limit(cases.n)[:, None]
-        return np.clip(_GRID, -limit, limit)
+        return np.asarray(np.clip(_GRID, -limit, limit))
 
     @abstractmethod
     def slope(self, x: Array, n: Array) -> Array:
@@ -118,9 +118,9 @@ class NormalPlan(Measured):
 class _Studentised(Measured):
     """x = √ν asinh(t/√ν), which for a correlation is Fisher's z in standard errors.
 
-    Given t, the data are uniform on a sphere. If the earlier data hold a share f of the information,
-    their τ = t/√ν is (τ √f cosh ψ)/ρ + √(1 − f) sinh ψ. Here ψ has a density proportional to
-    sech^ν, and ρ², the part of the sphere that those data span, has a beta distribution.
+    Given t, the data are uniform on a sphere. If the earlier data hold a share f of the
+    information, their τ = t/√ν is (τ √f cosh ψ)/ρ + √(1 − f) sinh ψ. Here ψ has a density
+    proportional to sech^ν, and ρ², the part of the sphere that they span, has a beta distribution.
     """
 
     @abstractmethod
@@ -132,7 +132,7 @@ class _Studentised(Measured):
         return np.atleast_1d(self.information(before) / self.information(n)), np.ones(1)
 
     def cdf(self, x: Array, n: Array, theta: Array) -> Array:
-        """By integrating the near tail, since `nctdtr` fails at the effects of heavy-tailed priors."""
+        """By integrating the near tail, which serves t and r alike, however large the effect."""
         offsets, weights = _tail_rule(36 if self.df(n).min() >= 6 else 96)
         is_upper = x > self.typical(theta, n)
         length = 7 + 22 / np.sqrt(self.df(n))
@@ -287,7 +287,7 @@ def _tail_rule(count: int) -> tuple[Array, Array]:
 
 
 def _beta_rule(a: Array, b: Array, count: int) -> tuple[Array, Array]:
-    """Gauss's rule for Beta(a, b), by Golub and Welsch; `roots_jacobi` overflows at large shapes."""
+    """Gauss's rule for Beta(a, b), after Golub and Welsch; it must hold at very large shapes."""
     if a == 0:
         return np.zeros(1), np.ones(1)
     k, total = np.arange(1.0, count), a + b

@@ -1,10 +1,10 @@
-"""A test before its data: which values of its statistic give which verdict, and how likely each is."""
+"""A test before its data: which values of its statistic give which verdict, and how often."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -36,6 +36,9 @@ class Cases(NamedTuple):
     n: Array
     given: Array
     weight: Array
+
+    def take(self, rows: Any) -> "Cases":
+        return Cases(self.owner[rows], self.n[rows], self.given[rows], self.weight[rows])
 
 
 class Plan(ABC, checks.Immutable):
@@ -136,7 +139,7 @@ def average(curve: Curve, effect: Parts) -> Array:
     with np.errstate(all="ignore"):
         evidence = weigh([effect], curve)
         refuse_failures(evidence.status)
-        return np.exp(evidence.offset + evidence.log_relative[0])
+        return np.asarray(np.exp(evidence.offset + evidence.log_relative[0]))
 
 
 def refuse_failures(status: Statuses) -> None:

@@ -72,7 +72,10 @@ def dial(result: Any, pair: Pair, term: str | None) -> Dial:
             return _linear(result, pair, term)
         case LinearTest():
             return Dial(
-                "scale", result.scale, None, lambda w, _: sign * result.with_scale(w).log_bf10
+                "scale",
+                float(result.scale),
+                None,
+                lambda w, _: sign * result.with_scale(w).log_bf10,
             )
         case ContingencyTest():
             hypotheses = result.hypotheses
@@ -88,7 +91,7 @@ def dial(result: Any, pair: Pair, term: str | None) -> Dial:
                 return sign * test.log_bf10
 
             # H0 has no prior much below a concentration of 1.
-            halvings = min(int(np.log2(max(result.concentration, 1))), 4)
+            halvings = int(np.clip(np.log2(result.concentration), 0, 4))
             return Dial(
                 "concentration", float(result.concentration), None, of_table, (-halvings, 6)
             )

@@ -62,7 +62,7 @@ def sensitivity(
     >>> import bayesbox as bb
     >>> sweep = sensitivity(bb.ttest_from_t(2.5, 30, alternative="greater"))
     >>> print("{:.3f} {:.3f}".format(*sweep.stable_range))
-    0.046 1.663
+    0.044 1.654
     """
     question = main_question(result)
     if question.shape:
@@ -78,7 +78,7 @@ def sensitivity(
     if priors is not None and (widths is not None or locations is not None):
         raise InputError("give either priors, or widths= and locations=")
     if _are_numbers(priors):
-        widths, priors = priors, None  # type: ignore[assignment]
+        widths, priors = np.asarray(priors), None
     own = (
         linear_log_bf(result, pair, term)
         if isinstance(result, LinearComparison)
@@ -99,7 +99,7 @@ def _are_numbers(priors: object) -> bool:
 
 
 class Maximum(NamedTuple):
-    """The largest Bayes factor. No prior chosen before the data came can be expected to reach it."""
+    """The largest Bayes factor. Its prior was picked to suit the data, so it is only a bound."""
 
     log_bf10: float
     width: float | None
@@ -178,13 +178,11 @@ class Sensitivity(Result, checks.Immutable):
 
     def describe(self) -> Document:
         factor, question = factor_name(self.pair), main_question(self.result)
+        own = self.own_log_bf10
         highest = int(np.ravel_multi_index(self.maximum.position, self.log_bf10.shape))
         facts = [
             *setup_lines(question),
-            (
-                "Bayes factor",
-                f"{factor} = {format_from_log(self.own_log_bf10)}: {self._words(self.own_log_bf10)}",
-            ),
+            ("Bayes factor", f"{factor} = {format_from_log(own)}: {self._words(own)}"),
             ("Threshold", self.threshold.text(self.pair)),
             ("The same holds", self._range_text()),
             ("Largest", self._maximum_text(highest)),

@@ -98,7 +98,7 @@ def plausible_locations(family: Relatives) -> Array:
 
 
 class _Stretched(Distribution):
-    """Its density at location + factor·(θ − centre). Atoms are hypotheses, and stay where they are."""
+    """Its density moves to location + factor·(θ − centre). Its atoms stay where they are."""
 
     def __init__(self, whole: Distribution, centre: float, factor: Array, location: Array) -> None:
         self.whole, self.centre, self.factor, self.location = whole, centre, factor, location
