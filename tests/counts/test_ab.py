@@ -72,6 +72,13 @@ def test_the_baseline_prior_may_be_any_distribution(baseline):
     assert result.lift() == pytest.approx(bb.ab_test(1, 3, 2, 6, baseline_prior=STANDARD).lift())
 
 
+def test_rival_baselines_give_narrow_peaks_that_are_all_found():
+    figures, betas = (10**6, 10**7, 1, 10), special.logit(0.1) + np.array([-0.7, 0.7, 0.1])
+    apart = bb.ab_test(*figures, baseline_prior=bb.Point(betas)).marginal_likelihood["H1"]
+    together = bb.ab_test(*figures, baseline_prior=bb.Discrete(betas)).marginal_likelihood["H1"]
+    assert together == pytest.approx(apart.mean(), rel=1e-8, abs=0)
+
+
 def test_an_inexact_inner_integral_shows_in_the_error():
     rough = bb.Density(lambda x: 1 + 1e-4 * np.sin(1e7 * x), -4, 4, normalize=True)
     result = bb.ab_test(3, 10, 8, 10, prior=bb.Point(1), baseline_prior=rough)
