@@ -44,7 +44,7 @@ def test_html_gives_text_back_as_it_was(text):
 def test_latex_escapes_words_and_typesets_numbers():
     table = Table(["θ_0", "BF"], [[r"[\x] 5% & $", "1.5e-07"]], ["1e+05", "> 0.9999"])
     assert to_latex([table]).split("\n") == [
-        r"\noindent\begin{tabular}{lr}",
+        r"\begin{flushleft}\begin{tabular}{lr}",
         r"\hline",
         r"$\theta$\_0 & BF \\",
         r"\hline",
@@ -52,5 +52,5 @@ def test_latex_escapes_words_and_typesets_numbers():
         r"\hline",
         r"1e+05 & $>$ 0.9999 \\",
         r"\hline",
-        r"\end{tabular}",
+        r"\end{tabular}\end{flushleft}",
     ]

@@ -1,14 +1,17 @@
 """The ways in which a command's fields can make a call to the library."""
 
 import inspect
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
+import numpy as np
+
+from bayesbox.analyses.effect import EffectTest
 from bayesbox.cli import typed
-from bayesbox.cli.notes import tell
 from bayesbox.errors import InputError
-from bayesbox.tabular import read_columns
+from bayesbox.tabular import Table, read_columns
 
 Call = partial[Any]
 """A function of the library with all its arguments, not yet called."""
@@ -45,26 +48,29 @@ class Form:
 
 
 class RowByRow(Form):
-    """Summary statistics from a file that has a row for each test.
+    """Summary statistics from a file that has a row for each test, labelled by the `by` columns.
 
     Each of the function's positional parameters is a column, or one whole number for all rows.
     """
 
-    def __init__(self, function: Callable[..., Any]) -> None:
+    def __init__(self, function: Callable[..., EffectTest]) -> None:
         super().__init__(function, "file")
-        self.parameters["file"] = "file"
+        self.parameters |= {"file": "file", "by": "by"}
         signature = inspect.signature(function).parameters
         self._statistics = [name for name, p in signature.items() if p.kind is not p.KEYWORD_ONLY]
 
     def bind(self, arguments: Mapping[str, Any]) -> Call:
-        values = dict(arguments)
-        table = values.pop("file")
+        return partial(self._test, **arguments)
+
+    def _test(self, file: Table, by: Sequence[str] = (), **values: Any) -> EffectTest:
         given = {name: values[name] for name in self._statistics if name in values}
         names = {k: v for k, v in given.items() if isinstance(v, str) and not v.strip().isdecimal()}
         if not names:
             raise InputError("with file=, at least one statistic must be the name of a column")
-        columns = read_columns(table, numbers=list(dict.fromkeys(names.values())))
-        tell(columns.notes)
+        columns = read_columns(file, numbers=list(dict.fromkeys(names.values())), factors=by)
         for name, value in given.items():
             values[name] = columns.numbers[value] if name in names else typed.number(value)
-        return super().bind(values)
+        test = self.function(**values)
+        labels = {k: np.array([*f.levels, ""], object)[f.codes] for k, f in columns.factors.items()}
+        source = replace(test.source, by=labels, notes=columns.notes)
+        return EffectTest(replace(test.observed, source=source), test.hypotheses, test.model_prior)

@@ -12,8 +12,18 @@ from bayesbox.cli.specification import Field
 from bayesbox.errors import InputError
 
 _SECTIONS = ("Options", "Studies", "Reading FILE", "Output")
-_ADVICE = re.compile(r"\b(\w+)=(?:\(((?:[^()]|\([^()]*\))+)\)|True\b(?!\))|(?=[\s,:;]|\.(?!\d)|$))")
-"""An option as the library names it: `name=`, `name=True` or `name=(first, second)`."""
+_BRACKETED = r"(?:[^()]|\([^()]*\))+"
+_ADVICE = re.compile(
+    rf"""\b(?P<name>\w+)=(?:
+        \((?P<parts>{_BRACKETED})\)           # levels=(first, second)
+        | (?P<items>\['[^\]]*'\]|'[^']*')      # covariates=['age'], or sampling='poisson'
+        | (?P<call>[\w.]+\({_BRACKETED}\))    # prior=Normal(0, 1)
+        | True\b(?!\))                        # paired=True
+        | (?=[\s,:;]|\.(?!\d)|$)              # by=
+    )""",
+    re.VERBOSE,
+)
+"""An option as the library names it."""
 
 
 class Command(click.Command):
@@ -23,6 +33,14 @@ class Command(click.Command):
         own = [_parameter(key, field) for key, field in fields.items()]
         super().__init__(name, params=own + output_options(), **settings)
         self._sections = {key: field.section for key, field in fields.items()}
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        try:
+            return super().parse_args(ctx, args)
+        except click.NoSuchOption as error:
+            if error.option_name in ("--data", "--file", "--input") and "file" in self._sections:
+                ctx.fail(f"No such option {error.option_name!r}: name the file after {self.name}.")
+            raise
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         lines: dict[str, list[tuple[str, str]]] = {section: [] for section in _SECTIONS}
@@ -109,12 +127,18 @@ def spell_as_options(message: str, fields: Mapping[str, Field]) -> str:
     """The library's advice, such as "give levels=", in the words of the command line."""
 
     def respell(advice: re.Match[str]) -> str:
-        name = advice[1]
-        values = [part.strip("() ").replace(" ", "-") for part in (advice[2] or "").split(",")]
+        name, parts, items, call = advice.groups("")
+        words = [part.strip("() ").replace(" ", "-") for part in parts.split(",")]
+        values = [f'"{call}"'] if call else words
         if name == "data" and name not in fields:
             return "FILE"
         if name not in fields:
             return advice[0]
-        return " ".join([fields[name].flag, *values]).strip()
+        flag = fields[name].flag
+        values = [items.strip("[]").replace("', '", f"' {flag} '")] if items else values
+        return " ".join([flag, *values]).strip()
 
+    first, must, rest = message.partition(" must ")
+    if first in fields and fields[first].option.shape != "positional":
+        message = fields[first].flag + must + rest
     return _ADVICE.sub(respell, message)

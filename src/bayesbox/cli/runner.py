@@ -6,7 +6,7 @@ from functools import lru_cache, partial
 
 from bayesbox.cli.notes import collecting
 from bayesbox.cli.specification import Analysis
-from bayesbox.display.document import Document
+from bayesbox.display.document import Document, Heading
 from bayesbox.display.explanation import Explanation
 from bayesbox.display.result import Result
 from bayesbox.tabular import Table, read_table
@@ -32,8 +32,8 @@ class Outcome:
         return self.results[-1]
 
     def describe(self) -> Document:
-        working = self.working.describe() if self.working else []
-        return [*self.result.describe(), *self.analysis.conclusion(self.result), *working]
+        working = [Heading("The working"), *self.working.describe()] if self.working else []
+        return [*self.analysis.describe(self.results), *working]
 
 
 class Runner:

@@ -5,7 +5,7 @@ are named after the library's parameters and default to None, so the library's d
 """
 
 import inspect
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Annotated, Any, ClassVar, Literal, get_args, get_origin, get_type_hints
@@ -126,9 +126,9 @@ class Analysis(
         """The result, and then any study or table that is made from it."""
         return (self.call(self.arguments(), open_file)(),)
 
-    def conclusion(self, result: Any) -> Document:
-        """Words to print after the result, if it does not answer the question by itself."""
-        return []
+    def describe(self, results: Sequence[Result]) -> Document:
+        """What is printed of the results of `compute`."""
+        return [block for result in results for block in result.describe()]
 
     def call(self, arguments: dict[str, Any], open_file: Callable[[], Table]) -> Call:
         """The call of the form that fits. The file is opened only once all else is in order."""
@@ -149,6 +149,8 @@ class Analysis(
             fitting = [names for names in lacks if not any(set(o) < set(names) for o in lacks)]
             common = [name for name in missing if all(name in names for names in fitting)]
             wanted = listed(common) if common else "; or ".join(map(listed, fitting))
+            if len(common) == 1 and (choices := options_of(type(self))[common[0]].choices):
+                wanted += f", one of {', '.join(choices)}"
             raise InputError(f"{command_of(type(self))} needs {wanted}")
         return form
 

@@ -138,6 +138,8 @@ _LATEX = {
     "λ": r"$\lambda$",  # Unicode spells it "lamda"
     **{c: f"$\\{unicodedata.name(c).split()[-1].lower()}$" for c in "αβγδεζηθικμνξπρστυφχψω"},
 }
+_LATEX_LONGEST_NAME = 30
+"""A first column with more characters is wrapped, so that the table stays on the page."""
 _LATEX_TABLE = str.maketrans(_LATEX)
 _NUMBER = re.compile(r"(-?[\d.]+)(?:e([-+]\d+))?", re.ASCII)
 
@@ -173,7 +175,8 @@ def _mathematics(equation: Equation) -> str:
 
 
 def _tabular(alignment: str, lines: Iterable[str]) -> str:
-    return "\n".join([rf"\noindent\begin{{tabular}}{{{alignment}}}", *lines, r"\end{tabular}"])
+    opening = rf"\begin{{flushleft}}\begin{{tabular}}{{{alignment}}}"
+    return "\n".join([opening, *lines, r"\end{tabular}\end{flushleft}"])
 
 
 def _latex_block(block: Block) -> str:
@@ -187,10 +190,15 @@ def _latex_block(block: Block) -> str:
             if block.totals:
                 body.insert(-1, r"\hline")
             lines = [r"\hline", header, r"\hline", *body, r"\hline"]
-            return _tabular("".join(_alignments(block, "l", "r")), lines)
+            alignments = _alignments(block, "l", "r")
+            if words and any(len(row[0]) > _LATEX_LONGEST_NAME for row in block.rows):
+                alignments[0] = r"p{0.35\linewidth}"
+            return _tabular("".join(alignments), lines)
         case Facts(items):
-            lines = [rf"{_latex(label)} & {_latex(value)} \\" for label, value in items]
-            return _tabular(r"lp{0.7\linewidth}", lines)
+            lines = [
+                rf"\raggedright {_latex(label)} & {_latex(value)} \\" for label, value in items
+            ]
+            return _tabular(r"@{}p{0.28\linewidth}p{0.66\linewidth}@{}", lines)
         case Heading(text):
             return rf"\subsection*{{{_latex(text)}}}"
         case Equation():

@@ -8,7 +8,7 @@ from bayesbox.analyses.meta import meta_analysis
 from bayesbox.analyses.multinomial import multinomial_test
 from bayesbox.analyses.rates import rate_test
 from bayesbox.cli.commands.effects import By, DirectedTest, EffectTest, Group, Levels, Success
-from bayesbox.cli.commands.studies import NAMING_MODELS, SEQUENTIAL, Studied
+from bayesbox.cli.commands.studies import NAMING_MODELS, Studied
 from bayesbox.cli.forms import Form
 from bayesbox.cli.specification import (
     Label,
@@ -22,7 +22,7 @@ from bayesbox.cli.specification import (
 )
 from bayesbox.formula import parse_object
 
-_NOT_FOR_TABLES = (*NAMING_MODELS, *SEQUENTIAL, "locations", "priors")
+_NOT_FOR_TABLES = (*NAMING_MODELS, "locations", "priors")
 
 Concentration = Annotated[Number, number("The Dirichlet prior's concentration; 1 by default.")]
 Counts = Annotated[str | None, column("The column of frequencies, if a row is not one case.")]
@@ -43,6 +43,7 @@ class Rate(EffectTest, tag="rate", frozen=True):
         Form(rate_test, "exposure_a", "count_b", "exposure_b"),
         Form(rate_test, "exposure_a", "count_b", "exposure_b", file="data"),
     )
+    lists_are_steps = True
 
     value: Annotated[str | None, column("The column of counts.")] = None
     exposure: Annotated[str | None, column("The column of exposures; 1 a row by default.")] = None
@@ -69,6 +70,7 @@ class AB(EffectTest, tag="ab", frozen=True):
         Form(ab_test, "trials_a", "successes_b", "trials_b"),
         Form(ab_test, "trials_a", "successes_b", "trials_b", file="data"),
     )
+    lists_are_steps = True
 
     value: Annotated[str | None, column("The column of outcomes, or of successes.")] = None
     success: Success = None
@@ -116,7 +118,7 @@ class Contingency(DirectedTest, tag="contingency", frozen=True):
     concentration: Concentration = None
 
 
-def _probabilities(value: Any) -> Any:
+def _literal(value: Any) -> Any:
     return parse_object(value, {}) if isinstance(value, str) else value
 
 
@@ -136,7 +138,7 @@ class Multinomial(Studied, tag="multinomial", frozen=True):
     counts: Counts = None
     p: Annotated[
         str | list[float] | dict[str, float] | None,
-        Option("The probabilities under H0: a list, or with FILE a dict.", "P", _probabilities),
+        Option("The probabilities under H0: a list, or with FILE a dict.", "P", _literal),
     ] = None
     concentration: Concentration = None
     model_prior: ModelPrior = None
@@ -153,9 +155,19 @@ class Meta(EffectTest, tag="meta", frozen=True):
     """
 
     forms = (Form(meta_analysis), Form(meta_analysis, file="data"))
+    lists_are_steps = True
 
     estimates: Annotated[Number, number_or_column("The list of the studies' estimates.")] = None
     ses: Annotated[Number, number_or_column("The list of their standard errors.")] = None
+    labels: Annotated[
+        str | list[Label] | None,
+        Option(
+            "The list of their names, for the plot. With FILE, a column.",
+            "LIST",
+            _literal,
+            names_column=True,
+        ),
+    ] = None
     scale: Annotated[
         Literal["d", "fisher_z", "log_odds"] | None, Option("The scale, which sets default priors.")
     ] = None

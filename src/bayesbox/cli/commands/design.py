@@ -1,5 +1,6 @@
 """Planning a study: its power, its sample size, or how it would end if it may stop early."""
 
+from collections.abc import Sequence
 from typing import Annotated, Any, Literal
 
 from bayesbox.cli import typed
@@ -94,11 +95,13 @@ class StudyDesign(Analysis, tag="design", frozen=True):
         None
     )
 
-    def conclusion(self, result: Any) -> Document:
+    def describe(self, results: Sequence[Any]) -> Document:
+        (result,) = results
         if self.power is None:
-            return []
+            return super().describe(results)
         name = self.hypothesis or ("H0" if result.design.expects_h0 else "H1")
         return [
+            *result.describe(),
             f"n = {result.n:,} is the smallest size that gives evidence for {name} with a"
-            f" probability of at least {typed.number(self.power):g}."
+            f" probability of at least {typed.number(self.power):g}.",
         ]

@@ -1,5 +1,6 @@
 """Ready tests of one effect: means, a correlation and a proportion."""
 
+from dataclasses import replace
 from typing import Annotated, Literal
 
 from bayesbox.analyses.correlation import correlation_from_r, correlation_test
@@ -35,6 +36,10 @@ NullInterval = Annotated[
 ]
 
 
+def statistic(help: str) -> Option:
+    return replace(number(help), names_column=True)
+
+
 class DirectedTest(Studied, frozen=True):
     """A test of H0 against an H1 that can have a direction."""
 
@@ -56,13 +61,15 @@ class TTest(EffectTest, tag="ttest", frozen=True):
     """One-sample, paired or two-sample t test.
 
     The effect is the standardised difference, first minus second. Its default prior is
-    Cauchy(0, sqrt(2)/2).
+    Cauchy(0, sqrt(2)/2). If a summary such as --t names a column, each row of FILE is a test,
+    labelled by --by.
 
     Examples:
       bayesbox ttest --t 2.5 --n1 30 --n2 30
       bayesbox ttest --mean1 5.2 --std1 1.1 --n1 24 --mu 4.5
       bayesbox ttest scores.csv --value score --group arm --by gene --format csv
       bayesbox ttest scores.csv --value after --versus before --paired
+      bayesbox ttest scores.csv --value score --group arm --sequential --plot evidence.png
     """
 
     forms = (
@@ -80,21 +87,20 @@ class TTest(EffectTest, tag="ttest", frozen=True):
     versus: Annotated[str | None, column("A second column of measurements.")] = None
     paired: Annotated[bool | None, Option("The two columns are pairs, row by row.")] = None
     mu: Annotated[Number, number("The mean, or difference of means, under H0.")] = None
-    t: Annotated[Number, number_or_column("The t statistic.")] = None
-    n1: Annotated[
-        Number, number_or_column("The size of the first sample, or the number of pairs.")
-    ] = None
-    n2: Annotated[Number, number_or_column("The size of the second sample.")] = None
-    mean1: Annotated[Number, number_or_column("The first sample's mean.")] = None
-    std1: Annotated[Number, number_or_column("The first sample's standard deviation.")] = None
-    mean2: Annotated[Number, number_or_column("The second sample's mean.")] = None
-    std2: Annotated[Number, number_or_column("The second sample's standard deviation.")] = None
+    t: Annotated[Number, statistic("The t statistic.")] = None
+    n1: Annotated[Number, statistic("The size of the first sample, or the number of pairs.")] = None
+    n2: Annotated[Number, statistic("The size of the second sample.")] = None
+    mean1: Annotated[Number, statistic("The first sample's mean.")] = None
+    std1: Annotated[Number, statistic("The first sample's standard deviation.")] = None
+    mean2: Annotated[Number, statistic("The second sample's mean.")] = None
+    std2: Annotated[Number, statistic("The second sample's standard deviation.")] = None
 
 
 class Correlation(EffectTest, tag="correlation", frozen=True):
     """Test a Pearson correlation.
 
-    The default prior is uniform from -1 to 1.
+    The default prior is uniform from -1 to 1. If --r or --n names a column, each row of FILE is a
+    test, labelled by --by.
 
     Examples:
       bayesbox correlation --r 0.35 --n 80 --alternative greater
@@ -109,8 +115,8 @@ class Correlation(EffectTest, tag="correlation", frozen=True):
 
     x: Annotated[str | None, column("One column of measurements.")] = None
     y: Annotated[str | None, column("The other.")] = None
-    r: Annotated[Number, number_or_column("The sample correlation.")] = None
-    n: Annotated[Number, number_or_column("The number of pairs.")] = None
+    r: Annotated[Number, statistic("The sample correlation.")] = None
+    n: Annotated[Number, statistic("The number of pairs.")] = None
 
 
 class Binomial(EffectTest, tag="binomial", frozen=True):
@@ -128,6 +134,7 @@ class Binomial(EffectTest, tag="binomial", frozen=True):
         Form(binomial_test, "trials"),
         Form(binomial_test, "trials", file="data"),
     )
+    lists_are_steps = True
 
     value: Annotated[str | None, column("The column of outcomes, with a row a trial.")] = None
     success: Success = None

@@ -1,5 +1,6 @@
 """The two verbs: update and compare."""
 
+import os
 from collections.abc import Callable
 from functools import partial
 from typing import Annotated, Any
@@ -33,6 +34,12 @@ def _from_text(likelihood: str, file: Table | None = None) -> Any:
     return built
 
 
+def _from_outcomes(data: str | list[Label], success: Label | None = None) -> Any:
+    if isinstance(data, str) and "." in data and os.path.isfile(data):
+        raise InputError("data= takes the outcomes themselves; for a file, give file= and value=")
+    return Bernoulli(data, success=success)
+
+
 def _from_column(file: Table, value: str, success: Label | None = None) -> Any:
     columns, dropped = read_columns(file, factors=[value]).complete()
     tell(reading_notes(columns.notes, dropped))
@@ -43,7 +50,7 @@ def _from_column(file: Table, value: str, success: Label | None = None) -> Any:
 class Inference(Studied, frozen=True):
     """An analysis whose forms give the likelihood."""
 
-    forms = (Form(_from_text), Form(Bernoulli, data="outcomes"), Form(_from_column))
+    forms = (Form(_from_text), Form(_from_outcomes), Form(_from_column))
 
     likelihood: Annotated[
         str | None,
@@ -91,6 +98,7 @@ class Compare(Inference, tag="compare", frozen=True):
     """
 
     lacks = ("term",)
+    lists_are_steps = True
 
     models: Annotated[
         dict[str, str] | None,

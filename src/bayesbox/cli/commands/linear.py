@@ -1,14 +1,15 @@
 """Regression and ANOVA."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Annotated, Any, Literal
 
 from bayesbox.analyses.linear import anova, anova_from_f, regression, regression_from_r2
 from bayesbox.cli import typed
-from bayesbox.cli.commands.studies import SEQUENTIAL, STUDY_FIELDS, Studied
+from bayesbox.cli.commands.studies import STUDY_FIELDS, Studied
 from bayesbox.cli.forms import Call, Form
 from bayesbox.cli.notes import notes_of, tell
 from bayesbox.cli.specification import Number, Option, column, number, several
+from bayesbox.display.document import Document
 from bayesbox.display.result import Result
 from bayesbox.errors import InputError
 from bayesbox.tabular import Table
@@ -23,7 +24,7 @@ def _model_prior(value: str | dict[str, Any]) -> Any:
 class LinearModel(Studied, frozen=True):
     """A comparison over a space of models."""
 
-    lacks = (*SEQUENTIAL, "locations", "priors")
+    lacks = ("locations", "priors")
 
     formula: Annotated[str | None, Option('The full model, as "y ~ a + b".', "FORMULA")] = None
     keep: Annotated[str | list[str] | None, several("A term in every model.", "TERM")] = None
@@ -62,6 +63,9 @@ class LinearModel(Studied, frozen=True):
         if self.show == "coefficients":
             return whole, whole.coefficients()
         return whole, whole.effects(matched=self.show == "matched-effects")
+
+    def describe(self, results: Sequence[Result]) -> Document:
+        return results[-1].describe() if self.show else super().describe(results)
 
 
 class Regression(LinearModel, tag="regression", frozen=True):
