@@ -12,6 +12,7 @@ from typing import TypeVar
 from bayesbox.cli import formats, saved
 from bayesbox.cli.notes import collecting, notes_of, tell
 from bayesbox.cli.runner import Outcome
+from bayesbox.display.document import Heading
 from bayesbox.display.files import replacing
 from bayesbox.display.plots import plot_format, save_plot
 from bayesbox.display.render import visible
@@ -139,8 +140,13 @@ def _by_title(outcomes: Sequence[Outcome]) -> dict[str, Result]:
     parts: dict[str, Result] = {}
     for outcome in outcomes:
         for result in outcome.results:
-            title = outcome.title if result is outcome.basis else ""
+            title = outcome.title if result is outcome.basis else _heading(result)
             while title in parts:
                 title += " "  # a key of its own, which reads the same
             parts[title] = result
     return parts
+
+
+def _heading(result: Result) -> str:
+    first = result.describe()[0]
+    return first.text if isinstance(first, Heading) else "Its terms"

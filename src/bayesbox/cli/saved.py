@@ -121,7 +121,9 @@ def from_builtins(entry: Any) -> Analysis:
 
 def to_builtins(analysis: Analysis, folder: Path) -> dict[str, Any]:
     """The keys and values that state an analysis in a file kept in `folder`."""
-    entry: dict[str, Any] = msgspec.to_builtins(analysis)
+    given = msgspec.to_builtins(analysis)
+    in_order = ["command", "title", "file", *options_of(type(analysis))]
+    entry = {key: given[key] for key in in_order if key in given}
     if analysis.file and analysis.file != "-" and not os.path.isabs(analysis.file):
         entry["file"] = Path(
             os.path.relpath(Path(analysis.file).resolve(), folder.resolve())

@@ -1,12 +1,13 @@
 """Studies of an analysis: its sensitivity to the priors, how its evidence grew, and many tests."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Annotated, Any, ClassVar, Literal
 
 import bayesbox
 from bayesbox.cli import typed
 from bayesbox.cli.forms import Call
-from bayesbox.cli.specification import Analysis, Number, Option, listed, several
+from bayesbox.cli.specification import Analysis, Number, Option, listed, named, several
 from bayesbox.display.result import Result
 from bayesbox.errors import InputError
 from bayesbox.studies.pairs import choose_pair, main_question
@@ -23,12 +24,8 @@ STUDY_FIELDS = (*SENSITIVITY, *SEQUENTIAL, *MANY_TESTS, *_OF_CURVES)
 
 
 def threshold_option(help: str) -> Option:
-    def read(value: Any) -> Any:
-        if isinstance(value, dict):
-            return {name: typed.number(factor) for name, factor in value.items()}
-        return typed.number(value)
-
-    return Option(f"{help} Or give H1=BF and again H0=BF.", "BF", read, "named")
+    by_name = named(f"{help} Or give H1=BF and again H0=BF.", "BF", typed.number)
+    return replace(by_name, metavar="BF")
 
 
 def _sensitivity(call: Call, vary: str = "width", **options: Any) -> tuple[Result, Result]:
