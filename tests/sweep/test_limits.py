@@ -6,6 +6,7 @@ import mpmath as mp
 import numpy as np
 import pytest
 from scipy import stats
+from scipy.interpolate import interp1d
 
 import bayesbox as bb
 from bayesbox import likelihoods as L
@@ -139,3 +140,9 @@ def test_a_batch_of_hard_problems_equals_a_loop():
     edges, powers = np.array([0.2, 0.37, 0.9]), np.array([-0.9, 2, -0.3])
     singly = np.transpose([solve(*pair) for pair in zip(edges, powers, strict=True)])
     np.testing.assert_allclose(solve(edges, powers), singly, rtol=1e-8)
+
+
+def test_a_function_is_never_asked_for_a_value_outside_its_bounds():
+    line = bb.Density(interp1d([0, 1], [0, 2]), 0, 1)
+    near_one = 1 - np.array([1e-12, 1e-14, 2e-16])
+    assert line.sf(near_one) == pytest.approx(2 * (1 - near_one), rel=1e-7, abs=0)

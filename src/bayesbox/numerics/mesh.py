@@ -21,6 +21,8 @@ _MOST_ROUNDS = 120
 # reported error instead of an endless search.
 _MANY_SPLITS = 1000
 
+_Limits = tuple[Array, Array]
+
 
 class Mesh(NamedTuple):
     panels: Panels
@@ -35,7 +37,7 @@ def refine(integrand: Integrand, panels: Panels, log_depth: Array | None = None)
     """Refine until the totals are accurate, or with `log_depth`, tails down to that share too."""
     size = len(integrand.reference)
     first, measures = panels, measure(integrand, panels)
-    limits: Array | None = None
+    limits: _Limits | None = None
     splits, log_tolerance = np.zeros(size), np.full(size, math.log(TOLERANCE))
     settled: list[tuple[Panels, Measures]] = []
     for _ in range(_MOST_ROUNDS):
@@ -92,22 +94,22 @@ def refine(integrand: Integrand, panels: Panels, log_depth: Array | None = None)
     return Mesh(panels, measures, tails, splits)
 
 
-def _limits(panels: Panels, size: int) -> Array:
+def _limits(panels: Panels, size: int) -> _Limits:
     """How near an anchor and how far from it each problem's panels may go.
 
     Unless the problem's own scale asks for more, the square of any distance fits in a double.
     """
     reach = abs(panels.far)
     least, most = -maximum_by(panels.row, -reach, size), maximum_by(panels.row, reach, size)
-    nearest: Array = np.clip(1e-100 * least, 1e-305, 1e-140)
-    return np.stack([nearest, np.clip(1e60 * most, 1e100, 1e305)])
+    nearest, farthest = np.clip(1e-100 * least, 1e-305, 1e-140), np.clip(1e60 * most, 1e100, 1e305)
+    return nearest, farthest
 
 
-def _limit_of(panels: Panels, limits: Array) -> Array:
-    return np.where(panels.opening == OUTWARD, limits[1, panels.row], limits[0, panels.row])
+def _limit_of(panels: Panels, limits: _Limits) -> Array:
+    return np.where(panels.opening == OUTWARD, limits[1][panels.row], limits[0][panels.row])
 
 
-def _tails(integrand: Integrand, panels: Panels, limits: Array) -> tuple[Panels, Tail] | None:
+def _tails(integrand: Integrand, panels: Panels, limits: _Limits) -> tuple[Panels, Tail] | None:
     (at_limit,) = ((panels.opening != 0) & ~panels.falls_short(_limit_of(panels, limits))).nonzero()
     if not at_limit.size:
         return None

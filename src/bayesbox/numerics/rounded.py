@@ -18,6 +18,8 @@ LogAt = Callable[[Points, NDArray[np.intp] | None], Array]
 """The log at points of shape (nodes, panels), for the chosen panels or for all."""
 
 _CLOSE = 2.0**-22
+_FEW, _MANY = 16, 2**26
+"""How many doubles from the anchor the power is first measured, and then again."""
 _DOUBLINGS = 2.0 ** np.arange(5)[:, None]
 
 
@@ -32,57 +34,61 @@ class _End(NamedTuple):
     """How much the power changes a little farther out, which is how far it can be trusted."""
 
 
-def as_if_unrounded(log_at: LogAt, theta: Points) -> Array:
-    """Offsets have shape (nodes, panels), nearest first."""
+def as_if_unrounded(log_at: LogAt, theta: Points, bounds: tuple[Array, Array]) -> Array:
+    """Offsets have shape (nodes, panels), nearest first. The function is defined within bounds."""
     anchor, offset = np.asarray(theta.anchor), theta.offset
-    least, close = _least(theta), _close(theta)
-    # The function need not be defined at the anchor.
-    if close.size:
-        offset = np.where(abs(offset) < abs(least), least, offset)
-        offset[:, close] = (anchor[close] + offset[:, close]) - anchor[close]
-    elif np.count_nonzero(is_lost := abs(offset[0]) < abs(least)):
-        offset = offset.copy()
-        offset[0] = np.where(is_lost, least, offset[0])
-    logs = log_at(Points(anchor, offset), None)
+    close = _close(theta)
+    # The function need not be defined at the anchor, nor a few doubles from it if it rounds.
+    least = np.copysign(_FEW * np.spacing(abs(anchor)), offset[-1])
     if not close.size:
-        return logs
+        if np.count_nonzero(is_lost := abs(offset[0]) < abs(least)):
+            offset = offset.copy()
+            offset[0] = np.where(is_lost, least, offset[0])
+        return log_at(Points(anchor, offset), None)
 
-    origin, wanted, nearest = anchor[close], theta.offset[:, close], offset[:, close]
-    beside = np.nextafter(origin + nearest, np.copysign(np.inf, wanted - nearest)) - origin
+    end = _end(log_at, theta, bounds, close)
+    least[close] = end.offset
+    offset = np.where(abs(offset) < abs(least), least, offset)
+    origin, wanted = anchor[close], theta.offset[:, close]
+    offset[:, close] = nearest = (origin + offset[:, close]) - origin
+    logs = log_at(Points(anchor, offset), None).copy()
+    toward = np.copysign(np.inf, wanted - nearest)
+    beside = np.nextafter(origin + nearest, toward) - origin
     rise = log_at(Points(origin, beside), close) - logs[:, close]
     rise *= np.log1p((wanted - nearest) / nearest) / np.log1p((beside - nearest) / nearest)
     between = logs[:, close] + np.where(np.isfinite(rise), rise, 0)
-    end = _end(log_at, origin, least[close], close)
     within = end.log + end.power * np.log(wanted / end.offset) + end.slope * (wanted - end.offset)
-    logs = logs.copy()
     logs[:, close] = np.where(abs(wanted) < abs(end.offset), within, between)
     return logs
 
 
-def extrapolation_error(log_at: LogAt, theta: Points) -> Array:
+def extrapolation_error(log_at: LogAt, theta: Points, bounds: tuple[Array, Array]) -> Array:
     """How far the logs of `as_if_unrounded` may be from the truth."""
     errors = np.zeros(theta.offset.shape)
     if (close := _close(theta)).size:
-        end = _end(log_at, np.asarray(theta.anchor)[close], _least(theta)[close], close)
+        end = _end(log_at, theta, bounds, close)
         errors[:, close] = 10 * end.drift * np.fmax(np.log(end.offset / theta.offset[:, close]), 0)
     return errors
 
 
-def _least(theta: Points) -> Array:
-    least: Array = np.copysign(16 * np.spacing(abs(theta.anchor)), theta.offset[-1])
-    return least
-
-
 def _close(theta: Points) -> NDArray[np.intp]:
-    return np.flatnonzero(abs(theta.offset[1]) < _CLOSE * abs(theta.anchor))
+    return np.flatnonzero(abs(theta.offset[1]) < _CLOSE * np.abs(theta.anchor))
 
 
-def _end(log_at: LogAt, anchor: Array, least: Array, panels: NDArray[np.intp]) -> _End:
-    end = _fitted(log_at, anchor, least, panels)
+def _end(
+    log_at: LogAt, theta: Points, bounds: tuple[Array, Array], panels: NDArray[np.intp]
+) -> _End:
+    side = np.copysign(1, theta.offset[-1])
+    room = np.where(side > 0, bounds[1] - theta.anchor, theta.anchor - bounds[0])[panels]
+    anchor = np.asarray(theta.anchor)[panels]
+    unit = side[panels] * np.spacing(abs(anchor))
+    # The most doubles that the first probe can be from the anchor, with the last still in range.
+    most = np.floor(room / abs(unit) / (_DOUBLINGS[-1] + 1))
+    end = _fitted(log_at, anchor, unit * np.clip(most, 1, _FEW), panels)
     # A function such as 1 − θ/0.7 rounds again inside, and is cleaner from farther off.
-    (singular,) = (abs(end.power) > 0.01).nonzero()
+    (singular,) = ((abs(end.power) > 0.01) & (most >= _MANY)).nonzero()
     if singular.size:
-        coarse = _fitted(log_at, anchor[singular], 2**22 * least[singular], panels[singular])
+        coarse = _fitted(log_at, anchor[singular], _MANY * unit[singular], panels[singular])
         # If they disagree, the singular point is not the anchor but lies a little beyond it.
         agrees = abs(coarse.power - end.power[singular]) < 0.6 * abs(coarse.power)
         is_better = agrees & (coarse.drift < np.maximum(end.drift[singular], 1e-6))

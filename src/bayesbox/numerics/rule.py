@@ -6,6 +6,7 @@ that lies between its last node and the end of its panel.
 
 import numpy as np
 from numpy.polynomial import legendre
+from numpy.typing import NDArray
 
 from bayesbox.checks import Array
 
@@ -33,7 +34,7 @@ A term of degree 30 has a root mean square of an eighth of its coefficient. The 
 bounds the error for a step or a kink, and far overstates it for a smooth function.
 """
 
-RUNNING_INTEGRAL: Array = legendre.legvander(2 * NODES - 1, ORDER) @ legendre.legint(
+RUNNING_INTEGRAL = legendre.legvander(2 * NODES - 1, ORDER) @ legendre.legint(
     _TO_SERIES, lbnd=-1, scl=0.5
 )
 """Takes the values at the nodes to their integral from 0 to each node."""
@@ -41,7 +42,7 @@ RUNNING_INTEGRAL: Array = legendre.legvander(2 * NODES - 1, ORDER) @ legendre.le
 _BARYCENTRIC = 1 / np.prod(NODES[:, None] - NODES + np.eye(ORDER), axis=1)
 
 
-def apply(matrix: Array, values: Array) -> Array:
+def apply(matrix: NDArray[np.floating], values: Array) -> Array:
     """matrix @ values, in slices too small for BLAS to start threads, which would fight ours."""
     step = 2**17 // matrix.size
     if values.shape[1] <= step:

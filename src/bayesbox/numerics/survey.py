@@ -37,6 +37,7 @@ class Surveyed(Kernel):
 
     kernel: Kernel
     found: tuple[Landmark, ...]
+    bounds: tuple[Array, Array]
     zero_below: Array
     zero_above: Array
     """Past these the function has died away, so a NaN there is only 0·∞ or an overflow."""
@@ -46,7 +47,7 @@ class Surveyed(Kernel):
     def log_shape(self, theta: Points, reference: Array) -> Array:
         if isinstance(theta.anchor, float):
             return self._log_at(theta, reference)
-        return as_if_unrounded(self._on_panels(theta, reference), theta)
+        return as_if_unrounded(self._on_panels(theta, reference), theta, self.bounds)
 
     def _log_at(self, theta: Points, reference: Array) -> Array:
         log = self.kernel.log_shape(theta, reference)
@@ -62,12 +63,14 @@ class Surveyed(Kernel):
             if panels is None:
                 return self._log_at(points, reference)
             own, own_reference = flat_rows((self, reference), np.shape(theta.anchor), panels)
-            return own._log_at(points, own_reference)
+            offset = np.clip(points.offset, *(bound - points.anchor for bound in own.bounds))
+            return own._log_at(Points(points.anchor, offset), own_reference)
 
         return log_at
 
     def doubt(self, theta: Points) -> Any:
-        return self.rounding(theta.value) + extrapolation_error(self._on_panels(theta, ZERO), theta)
+        error = extrapolation_error(self._on_panels(theta, ZERO), theta, self.bounds)
+        return self.rounding(theta.value) + error
 
     def landmarks(self) -> Sequence[Landmark]:
         return self.found
@@ -95,7 +98,7 @@ def survey(kernel: Kernel, lower: Array, upper: Array, nearby: Sequence[Landmark
     found = [hint for hint in hints if hint.is_kink]
     found += [Landmark(peaks[..., k], widths[..., k]) for k in range(_used(peaks))]
     found += [Landmark(kinks[..., k], INFINITY, True) for k in range(_used(kinks))]
-    return Surveyed(kernel, tuple(found), zero_below, zero_above)
+    return Surveyed(kernel, tuple(found), (lower, upper), zero_below, zero_above)
 
 
 def _used(slots: Array) -> int:
@@ -143,10 +146,9 @@ def _search(
         kinks = _pinned(_highest(kinks), log_at)
         places = _to_the_double(kinks.middle, slots[kinks.row, 0])
         # Beside a singular end, the function's own rounding looks like a kink.
-        ends = x[[0, -1]][:, kinks.row]
-        is_true = abs(places - ends).min(axis=0) >= 1e-7 * np.minimum(
-            abs(places), ends[1] - ends[0]
-        )
+        first, last = x[0, kinks.row], x[-1, kinks.row]
+        margin = 1e-7 * np.minimum(abs(places), last - first)
+        is_true = (first + margin <= places) & (places <= last - margin)
         row = kinks.row[is_true]
         slots[row, 2, _ranks(row)] = places[is_true]
     return slots, *_underflow_limits(x, raw)
@@ -159,7 +161,7 @@ def _rivals(
     if not np.count_nonzero(is_narrow := 25 * peaks.width < (last - first)[peaks.row]):
         return None
     ranks = _ranks(peaks.row)
-    tallest = peaks.take((is_narrow & (ranks == 0)).nonzero()[0])
+    tallest = peaks.take(np.flatnonzero(is_narrow & (ranks == 0)))
     x = tallest.middle + tallest.width * _AROUND_PEAK[:, None]
     x = np.clip(x, first[tallest.row], last[tallest.row], out=x)
     if not tallest.row.size or not (found := _summits(x, log_at(x, tallest.row), tallest.row)):
@@ -167,13 +169,13 @@ def _rivals(
     known = np.full((ranks.max() + 1, len(first)), np.nan)
     known[ranks, peaks.row] = peaks.middle
     is_known = (found.left <= known[:, found.row]) & (known[:, found.row] <= found.right)
-    return found.take((~is_known.any(axis=0)).nonzero()[0])
+    return found.take(np.flatnonzero(~is_known.any(axis=0)))
 
 
 def _to_the_double(kinks: Array, peaks: Array) -> Array:
     """A kink is pinned only to a neighbouring double. A peak or a short decimal there is exact."""
-    nearest = np.take_along_axis(peaks, np.fmin(abs(peaks.T - kinks), np.inf).argmin(0)[:, None], 1)
-    for exact in (nearest[:, 0], np.char.mod("%.12g", kinks).astype(float)):
+    nearest = peaks[np.arange(len(kinks)), np.fmin(abs(peaks.T - kinks), np.inf).argmin(axis=0)]
+    for exact in (np.char.mod("%.12g", kinks).astype(float), nearest):
         kinks = np.where(abs(exact - kinks) <= 2 * np.spacing(abs(kinks)), exact, kinks)
     return kinks
 
