@@ -15,6 +15,7 @@ test: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(BIN)/mkdocs build --quiet
 	$(BIN)/pytest -q -n auto
 
 bench: .venv/installed-dev .venv/installed-bench
