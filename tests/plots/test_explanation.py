@@ -59,6 +59,7 @@ def test_mathematics_is_typeset_and_names_are_not():
     for text in latex, markdown:
         assert r"\sum P(\textrm{model}) & = & 0.5 + 0.5 = 1" in text
         assert r"8.71 \cdot 10^{-603}" in text  # 2^-2000
+        assert r"/ (8.71 \cdot 10^{-603})" in text
         assert "^{2000}" in text
 
 

@@ -28,7 +28,8 @@ def test_given_axes_are_used_and_returned():
 def test_without_axes_pyplot_has_the_figure_and_the_style_is_untouched():
     before = dict(matplotlib.rcParams)
     ax = founding().plot()
-    assert pyplot.gcf().axes[0] is ax
+    assert ax.figure is pyplot.gcf()
+    assert ax.figure.axes[0] is ax
     assert len(pyplot.gcf().axes) == 2
     assert dict(matplotlib.rcParams) == before
 

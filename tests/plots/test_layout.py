@@ -50,6 +50,12 @@ def test_at_the_width_of_a_report(name, monkeypatch):
         assert not faults(stacked([make()], width=5), monkeypatch), kind
 
 
+def test_panels_above_one_another(monkeypatch):
+    names = ["named hypotheses", "comparison", "grid of tests"]
+    charts = [make() for name in names for make in GALLERY[name]().charts().values()]
+    assert not faults(stacked(charts), monkeypatch)
+
+
 def test_an_overlap_would_be_noticed(monkeypatch):
     figure = stacked([GALLERY["Bayes table"]().charts()["posterior"]()])
     figure.text(0.5, 0.5, "one")

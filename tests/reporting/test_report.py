@@ -51,6 +51,12 @@ def test_sensitivity_where_it_applies():
     assert robustness_of(coin()) == robustness_of(GALLERY["line of tests"]()) == []
 
 
+def test_a_sweep_that_is_given_takes_the_place_of_the_usual_one(tmp_path):
+    test = bb.binomial_test(7, 10)
+    bb.report({"Test": test, "Mine": bb.sensitivity(test, widths=[1, 2])}, tmp_path / "report.html")
+    assert (tmp_path / "report.html").read_text(encoding="utf-8").count("The same holds") == 1
+
+
 def test_a_specification_takes_the_place_of_the_call(tmp_path):
     bb.report(coin(), tmp_path / "report.html", specification='command = "update"')
     again = sections(tmp_path / "report.html")["Running it again"]

@@ -156,6 +156,7 @@ def _latex_number(cell: str) -> str:
 
 
 _MATHEMATICS = {
+    r"/ ([\d.]+e[-+]\d+)": lambda match: f"/ ({match[1]})",  # about to become a product
     r"(\d)e([-+]\d+)": lambda match: rf"{match[1]} \cdot 10^{{{int(match[2])}}}",
     r"\^(?:\(([^()]*)\)|([\d.]+))": lambda match: f"^{{{match[1] or match[2]}}}",
     r"(?<![\\a-zA-Z])[a-zA-Z]{2,}(?: [a-z]+)*": lambda match: rf"\textrm{{{match[0]}}}",

@@ -35,7 +35,7 @@ class Result(Plottable, ABC):
         """Bayes' rule worked through with this problem's own numbers."""
         raise InputError(
             "the working can be shown for an update, a comparison or a test, but not for this"
-            f" {type(self).__name__}; explain one of the analyses that it is made from"
+            " result; explain one of the analyses that it is made from"
         )
 
     def __repr__(self) -> str:

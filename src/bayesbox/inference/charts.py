@@ -107,7 +107,7 @@ def prior_comparison_charts(result: PriorComparison) -> Charts:
 def _probabilities(result: Comparison) -> Chart:
     rows, notes = leading(result.log_posterior, "models")
     return Bars(
-        title="Model probabilities before and after the data",
+        title="The models before and after the data",
         x_label="probability",
         labels=[str(result.names[row]) for row in rows],
         series=before_and_after(result.log_prior[rows], result.log_posterior[rows]),

@@ -84,7 +84,7 @@ class Working:
             headers = ["θ", "prior density", "likelihood", "product"]
             blocks += [
                 f"The density gives a product at every θ from {lower} to {upper}. Here are a few:",
-                Table(headers, _rows(format_distinct(x), *self._density_logs(x))),
+                Table(headers, _rows(_in_full(x), *self._density_logs(x))),
             ]
         return blocks
 
@@ -95,7 +95,7 @@ class Working:
             totals = ["total", format_from_log(log_marginal), "1"]
             return Table(["hypothesis", "product", "posterior"], rows, totals)
         x = self._density[1]
-        names, products = format_distinct(x), self._density_logs(x)[2]
+        names, products = _in_full(x), self._density_logs(x)[2]
         if self.atoms:
             rows = [[f"exactly {row[0]}", *row[1:]] if row[0] != ELLIPSIS else row for row in rows]
             names = [f"density at {name}" for name in names]
@@ -122,6 +122,10 @@ class Working:
 
 def _product(log_prior: Array, log_likelihood: Array) -> Array:
     return np.where(log_prior > -np.inf, log_prior + log_likelihood, -np.inf)
+
+
+def _in_full(values: Array) -> list[str]:
+    return [f"{value:z.15g}" for value in values]
 
 
 def _rows(names: list[str], *logs: Array) -> list[list[str]]:

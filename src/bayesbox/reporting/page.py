@@ -21,6 +21,7 @@ from bayesbox.reporting.methods import methods_of, references_in
 from bayesbox.reporting.rerun import Call, python_call
 from bayesbox.reporting.robustness import robustness_of
 from bayesbox.reporting.sections import Section, sections_of
+from bayesbox.studies.priors import Sensitivity
 from bayesbox.version import __version__
 
 _FIGURE_WIDTH = 5.0
@@ -50,7 +51,11 @@ def page(results: Mapping[str, Result], specification: str | None) -> str:
         lstrip_blocks=True,
     )
     environment.filters |= {"blocks": _blocks, "picture": _picture}
-    analyses = [_analysis(title, result, specification) for title, result in results.items()]
+    swept = [each.result for each in results.values() if isinstance(each, Sensitivity)]
+    analyses = [
+        _analysis(title, result, has_call=not specification, is_swept=result in swept)
+        for title, result in results.items()
+    ]
     libraries = {name: version(name) for name in ("NumPy", "SciPy", "Matplotlib")}
     return environment.get_template("page.html").render(
         analyses=analyses,
@@ -60,10 +65,11 @@ def page(results: Mapping[str, Result], specification: str | None) -> str:
     )
 
 
-def _analysis(title: str, result: Result, specification: str | None) -> _Analysis:
+def _analysis(title: str, result: Result, *, has_call: bool, is_swept: bool) -> _Analysis:
+    """One that `is_swept` has a sensitivity analysis of its own elsewhere on the page."""
     own_title, sections = sections_of(result)
-    call = None if specification else python_call(result)
-    sections += robustness_of(result)
+    call = python_call(result) if has_call else None
+    sections += [] if is_swept else robustness_of(result)
     return _Analysis(visible(str(title) or own_title), sections, methods_of(result), call)
 
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-import bayesbox
+from bayesbox import distributions
 from bayesbox import likelihoods as L
 from bayesbox.analyses.ab import ABTest
 from bayesbox.analyses.contingency import ContingencyTest
@@ -57,13 +57,13 @@ def python_call(result: Result) -> Call | None:
         code = f"result = {name}(\n" + "".join(f"    {line},\n" for line in lines) + ")"
     try:
         tree = ast.parse(code).body[0]
-    except SyntaxError:
+    except (SyntaxError, RecursionError):
         return Call("This came from Python, with an object that cannot be written out.")
     names = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)} - {"result"}
     modules = {
         "math": ["inf", "nan"],
         "scipy": ["stats"],
-        "bayesbox": bayesbox.__all__,
+        "bayesbox": [name, "Design", *distributions.__all__],
         "bayesbox.likelihoods": L.__all__,
     }
     imports = ""

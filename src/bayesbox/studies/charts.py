@@ -16,7 +16,7 @@ from bayesbox.studies.pairs import Pair, factor_name
 from bayesbox.studies.priors.model_prior import ModelPriorCurve
 from bayesbox.studies.priors.sensitivity import Sensitivity
 
-_ACROSS_PRIORS = "How the evidence depends on the parameter prior"
+_ACROSS_PRIORS = "The evidence under other priors"
 
 
 def sensitivity_charts(sweep: Sensitivity) -> Charts:
@@ -74,7 +74,7 @@ def _naming(sweep: Sensitivity) -> tuple[str, Pair]:
 def model_prior_chart(curve: ModelPriorCurve) -> Chart:
     flip = curve.flip_probability
     return Lines(
-        title="How the conclusion depends on the model prior",
+        title="The verdict under other model priors",
         x_label=f"prior probability of {curve.pair[0]}",
         y_label="posterior probability",
         x=curve.prior_probability,

@@ -66,6 +66,8 @@ class Chart(ABC):
         room = self.room(ax)
         ax.set_xlabel(wrapped(self.x_label, room, 2), **PLAIN)
         ax.set_ylabel(wrapped(self.y_label, 32, 2), **PLAIN)
+        # The title and the notes may partly overhang what a subclass puts right of the axes.
+        room = (room + Chart.room(self, ax)) // 2
         title = wrapped(self.title, int(room / 1.12), 3)
         ax.set_title(title, fontsize="medium", fontweight="bold", **PLAIN)
         last = _legend(ax, legend, room) if legend else ax.xaxis.label
@@ -156,7 +158,8 @@ def number_x_axis(ax: Axes, room: int, *, integer: bool = False) -> None:
     size = max(abs(lower), abs(upper))
     letters = 5 + 1.3 * math.log10(size / (upper - lower) * 10) + min(abs(math.log10(size)), 5)
     count = int(np.clip(room // letters, 2, 9))
-    ax.xaxis.set_major_locator(MaxNLocator(count, steps=[1, 2, 5, 10], integer=integer))
+    steps = [1, 2, 5, 10] if count > 3 else [1, 2, 3, 4, 5, 10]
+    ax.xaxis.set_major_locator(MaxNLocator(count, steps=steps, integer=integer))
     ax.ticklabel_format(
         axis="x", useOffset=False, scilimits=(-5, 12 if size > 1e3 * (upper - lower) else 8)
     )

@@ -67,13 +67,15 @@ def stacked(
 ) -> "Figure":
     """The charts one above another, in a figure that by default pyplot knows nothing of."""
     from matplotlib.figure import Figure
+    from matplotlib.layout_engine import ConstrainedLayoutEngine
 
+    layout = ConstrainedLayoutEngine(w_pad=0.07, h_pad=0.09)
     heights = [chart.height for chart in charts]
-    figure = (new_figure or Figure)(figsize=(width, sum(heights)), layout="constrained")
-    # Subfigures keep one panel's long labels from narrowing the others.
-    panels = figure.subfigures(len(charts), squeeze=False, height_ratios=heights).flat
-    for chart, panel in zip(charts, panels if len(charts) > 1 else [figure], strict=True):
-        chart.draw(panel.add_subplot())
+    figure = (new_figure or Figure)(figsize=(width, sum(heights)), layout=layout)
+    cells = figure.add_gridspec(len(charts), height_ratios=heights)
+    for row, chart in enumerate(charts):
+        # A grid of its own keeps one panel's long labels from narrowing the others.
+        chart.draw(figure.add_subplot(cells[row].subgridspec(1, 1)[0]))
     return figure
 
 

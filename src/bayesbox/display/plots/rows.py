@@ -74,7 +74,8 @@ class Forest(_Rows):
             ax.fill(x, y, facecolor=ORANGE, edgecolor=ink(), linewidth=0.7)
         if self.pooled:
             ax.axhline(count - 0.5, color=ink(), linewidth=0.5)
-        if self.null is not None:
+        left, right = ax.get_xlim()
+        if self.null is not None and abs(self.null - (left + right) / 2) < 5 * (right - left):
             ax.axvline(self.null, color=ink(), linewidth=1, linestyle=":")
         label_rows(ax, self.labels)
         self._figures(ax, self.texts)
