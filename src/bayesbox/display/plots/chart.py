@@ -26,7 +26,7 @@ PALETTE = (BLUE, ORANGE, "#009E73", "#CC79A7", "#56B4E9", "#D55E00")
 PLAIN: Mapping[str, Any] = {"parse_math": False, "usetex": False}
 """Text properties under which a dollar sign is a dollar sign."""
 
-LONGEST_LABEL = 28
+LONGEST_LABEL = 25
 
 Legend: TypeAlias = list[tuple[Artist, str]]
 

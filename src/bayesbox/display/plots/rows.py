@@ -11,10 +11,21 @@ from matplotlib.axes import Axes
 
 from bayesbox.checks import Array
 from bayesbox.display.numbers import format_distinct, format_from_log
-from bayesbox.display.plots.chart import BLUE, ORANGE, Chart, Legend, ink, label_rows, number_x_axis
+from bayesbox.display.plots.chart import (
+    BLUE,
+    LONGEST_LABEL,
+    ORANGE,
+    Chart,
+    Legend,
+    ink,
+    label_rows,
+    number_x_axis,
+)
 from bayesbox.display.plots.evidence import EvidenceAxis
 
 MOST_ROWS = 40
+
+_LONGEST_FIGURES = 32
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -23,7 +34,7 @@ class _Rows(Chart):
 
     @property
     def height(self) -> float:
-        is_tall = max(map(len, self.labels)) > 28
+        is_tall = max(map(len, self.labels)) > LONGEST_LABEL
         return super().height - 2.5 + len(self.labels) * (0.33 if is_tall else 0.24)
 
     @property
@@ -53,11 +64,13 @@ class Forest(_Rows):
 
     @cached_property
     def texts(self) -> list[str]:
+        """Each row's figures, unless they would leave no room for the picture."""
         rows = zip(self.estimates, self.lower, self.upper, strict=True)
-        return [
+        texts = [
             "no answer" if np.isnan(row[0]) else "{} [{}, {}]".format(*_to_one_place(*row))
             for row in rows
         ]
+        return texts if max(map(len, texts)) <= _LONGEST_FIGURES else [""]
 
     def room(self, ax: Axes) -> int:
         return max(super().room(ax) - max(int(0.8 * max(map(len, self.texts))) - 2, 0), 22)
