@@ -60,13 +60,29 @@ def test_the_false_discovery_rate_is_held(count, draw, least_power):
     assert np.mean(powers) >= least_power
 
 
-def test_bare_bayes_factors_hold_the_rate_when_h1_is_right():
+def test_a_prior_that_deserves_trust_gives_just_the_rate():
     rng, shares = np.random.default_rng(4), []
     for _ in range(100):
         z = rng.normal(size=2000) * np.repeat([4, 1], [100, 1900])
-        selected = bb.many_tests(stats.norm.logpdf(z, 0, 4) - stats.norm.logpdf(z)).selected
+        selected = bb.many_tests(
+            stats.norm.logpdf(z, 0, 4) - stats.norm.logpdf(z), trust_prior=True
+        ).selected
         shares.append(selected[100:].sum() / selected.sum())
     assert np.mean(shares) == pytest.approx(0.05, abs=3 * stats.sem(shares))
+
+
+def test_bare_bayes_factors_hold_the_rate_under_unexpected_effects():
+    t = simulated_t(np.random.default_rng(2), np.repeat([3.0, 0], 5000), 30)
+    log_bf = bb.ttest_from_t(t, 30).log_bf10
+    cautious, trusting = (bb.many_tests(log_bf, trust_prior=t).selected for t in (False, True))
+    assert cautious[:5000].all()
+    assert cautious[5000:].sum() / cautious.sum() < 0.05 < trusting[5000:].sum() / trusting.sum()
+
+
+def test_the_point_is_the_null_in_either_order():
+    models = {"effect": bb.Normal(0, 3), "none": bb.Point(0)}
+    found = bb.many_tests(bb.compare(models, L.NormalEstimate([0, 0.5, 6, -1], 1)))
+    assert list(found.selected) == [False, False, True, False]
 
 
 def test_a_map_in_which_hundreds_of_nulls_pass_a_bayes_factor_of_three():
@@ -108,7 +124,7 @@ def test_as_many_nulls_pass_as_are_expected_by_chance(nulls):
 
 
 def test_tests_without_an_answer_are_left_out_and_ties_stay_together():
-    found = bb.many_tests([np.nan, 2, 2, 2, 9, -3, -3, -3])
+    found = bb.many_tests([np.nan, 2, 2, 2, 9, -3, -3, -3], trust_prior=True)
     assert np.isnan(found.posterior_probability[0])
     assert not found.selected[0]
     assert len(set(found.q_value[1:4])) == 1

@@ -183,6 +183,16 @@ def test_binomial_power_is_the_sum_over_counts(n, p, prior, options, threshold):
     assert [power.h1, power.h0] == pytest.approx(expected, abs=1e-8)
 
 
+@pytest.mark.parametrize("alternative", ["two-sided", "greater"])
+def test_a_prior_that_underflows_far_out(alternative):
+    own = bb.Density(lambda x: np.exp(-x * x / 2), -np.inf, np.inf, normalize=True)
+    found, expected = (
+        Design("paired_t", effect=0.3, threshold=6, alternative=alternative, prior=prior).power(70)
+        for prior in (own, Normal(0, 1))
+    )
+    assert [found.h1, found.h0] == pytest.approx([expected.h1, expected.h0], abs=1e-8)
+
+
 def test_a_bayes_factor_equal_to_the_threshold_counts():
     # Three heads in a row give exactly (1/4) / (1/8).
     assert Design("binomial", effect=0.5, threshold=2).power(3).h1 == pytest.approx(0.25)

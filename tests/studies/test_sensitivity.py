@@ -69,6 +69,13 @@ def test_a_formula_prior_is_stretched_from_the_null_and_kept_in_range():
     assert sweep.bf10 == pytest.approx([bf(0.75), bf(1), bf(1.5)])
 
 
+def test_a_prior_too_narrow_to_reach_h1_has_no_answer():
+    result = bb.ttest_from_t(2, 30, prior=bb.Uniform(-1, 1), null_interval=(-0.2, 0.2))
+    sweep = bb.sensitivity(result)
+    assert list(np.isnan(sweep.log_bf10)) == list(sweep.widths < 0.2)
+    assert "no answer" in str(sweep)
+
+
 def test_a_density_that_is_infinite_at_its_ends_can_be_stretched():
     prior = bb.Mixture([bb.Beta(0.2, 0.2, lower=-0.7, upper=0.7)], [1])
     sweep = bb.sensitivity(bb.ttest_from_t(2, 20, prior=prior), widths=[0.3, 3])

@@ -158,7 +158,7 @@ def test_a_long_sample_keeps_its_digits():
 
 
 def test_the_result_prints_tabulates_and_pickles():
-    course = pickle.loads(pickle.dumps(bb.sequential(bb.binomial_test, [1.0] * 40 + [np.nan])))
+    course = pickle.loads(pickle.dumps(bb.sequential(bb.binomial_test, [True] * 40 + [None])))
     assert "at n = 7, for H1 (BF10 = 16)" in str(course)
     assert "1 dropped" in str(course)
     assert list(course.to_frame()["n"][-2:]) == [40, 40]

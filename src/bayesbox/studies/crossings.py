@@ -25,10 +25,10 @@ def below_levels(f: Function, grid: Array, levels: Sequence[float]) -> Array:
 
     Each f must fall and then rise, though either part may be missing. `grid` has a rising row of
     points for each, from one end of its range to the other. An interval that reaches an end is
-    infinite there, and an empty one has start = stop.
+    infinite there, and an empty one has start = stop. It is NaN if f is NaN where that matters.
     """
     rows = np.arange(len(grid))
-    x, y = _with_floor(f, grid, _on_grid(f, grid, rows), levels)
+    x, y = _with_floor(f, *_shortened(grid, _on_grid(f, grid, rows), max(levels)), levels)
     level = np.reshape(levels, (-1, 1, 1))
     is_below = y < level
     first, last = is_below.argmax(axis=-1), x.shape[1] - 1 - is_below[..., ::-1].argmax(axis=-1)
@@ -42,7 +42,8 @@ def below_levels(f: Function, grid: Array, levels: Sequence[float]) -> Array:
         (x[inside], x[outside]),
         (y[inside] - target, y[outside] - target),
     )
-    return np.where(np.expand_dims(is_below.any(axis=-1), 1), ends, x[rows, y.argmin(axis=1)])
+    ends = np.where(np.expand_dims(is_below.any(axis=-1), 1), ends, x[rows, y.argmin(axis=1)])
+    return np.where(np.isnan(y).any(axis=1), np.nan, ends)
 
 
 def _on_grid(f: Function, grid: Array, rows: Rows) -> Array:
@@ -50,6 +51,18 @@ def _on_grid(f: Function, grid: Array, rows: Rows) -> Array:
     is_new = np.diff(grid, axis=1, prepend=-np.inf) > 0
     values = f(grid[is_new], rows[is_new.nonzero()[0]])
     return np.asarray(values[is_new.cumsum() - 1].reshape(grid.shape).clip(-1e200, 1e200))
+
+
+def _shortened(x: Array, y: Array, highest_level: float) -> tuple[Array, Array]:
+    """Drop the NaN at an end, if the function is by then past every level or still falling."""
+    is_known, rows = ~np.isnan(y), np.arange(len(y))[:, None]
+    last = y.shape[1] - 1
+    ends = np.stack([is_known.argmax(axis=1), last - is_known[:, ::-1].argmax(axis=1)], axis=1)
+    at_ends = y[rows, ends]
+    is_settled = (at_ends > highest_level) | (at_ends == np.fmin.reduce(y, axis=1, keepdims=True))
+    ends = np.where(is_settled, ends, [0, last])
+    kept = rows, np.arange(last + 1).clip(ends[:, :1], ends[:, 1:])
+    return x[kept], y[kept]
 
 
 @np.errstate(all="ignore")

@@ -27,20 +27,24 @@ _DEPTH = 25.0
 _SHOWN = 10
 
 
-def many_tests(tests: Comparison | ArrayLike, *, fdr: float = 0.05) -> "Discoveries":
+def many_tests(
+    tests: Comparison | ArrayLike, *, fdr: float = 0.05, trust_prior: bool = False
+) -> "Discoveries":
     """Weigh a batch of tests together, and select those that can be called discoveries.
 
     Each H0 is true with one unknown probability, which has a uniform prior and is learnt from the
     batch. This takes the place of any `model_prior`. Tests are selected in order of their Bayes
     factors, for as long as the posterior expected share of true nulls among them is at most `fdr`.
 
-    That expectation trusts H1's prior to describe the real effects. So where H0 is a point and
-    the test's null distribution is known, the number of nulls that would pass by chance must also
-    be at most `fdr` times the number selected. The rate then holds whatever the effects are.
+    That expectation trusts H1's prior to describe the real effects. So the number of nulls that
+    would pass by chance must also be at most `fdr` times the number selected, and the rate then
+    holds whatever the effects are. That number is worked out if H0 is a point and the statistic's
+    distribution is known. Otherwise it is bounded, by P(BF10 ≥ K | H0) ≤ 1/K, at a cost in power.
 
     Args:
         tests: The result of a batch of tests, or an array of their *log* Bayes factors.
         fdr: The false discovery rate to hold.
+        trust_prior: Whether to select by the posterior expectation alone.
 
     >>> import bayesbox as bb
     >>> found = many_tests(bb.ttest_from_t([0.3, -1.2, 5.5, 0.8, 2.6, -0.1, -4.8, 1.5], 30))
@@ -49,6 +53,7 @@ def many_tests(tests: Comparison | ArrayLike, *, fdr: float = 0.05) -> "Discover
     """
     rate = single("fdr", fdr)
     checks.require(0 < rate < 1, "fdr must lie strictly between 0 and 1", rate)
+    checks.one_of("trust_prior", trust_prior, (False, True))
     result = main_question(tests) if isinstance(tests, Result) else None
     if result is None:
         log_bf = checks.numbers("tests, unless a result,", tests)  # type: ignore[arg-type]
@@ -59,7 +64,7 @@ def many_tests(tests: Comparison | ArrayLike, *, fdr: float = 0.05) -> "Discover
     count = np.count_nonzero(~np.isnan(log_bf))
     checks.require(count > 1, "many_tests needs a batch of at least 2 tests with an answer", count)
     with progress("Weighing the tests together"):
-        return Discoveries(result, log_bf, rate)
+        return Discoveries(result, log_bf, rate, trust_prior)
 
 
 class Discoveries(Result, checks.Immutable):
@@ -70,11 +75,12 @@ class Discoveries(Result, checks.Immutable):
         posterior_probability: Of each H1, allowing for the doubt about that share.
         q_value: The least `fdr` at which each test is selected.
         selected: The discoveries.
-        is_checked_under_h0: Whether the selection was also held to the tests' null distribution.
     """
 
-    def __init__(self, result: Comparison | None, log_bf10: Array, fdr: float) -> None:
-        self.result, self.log_bf10, self.fdr = result, log_bf10, fdr
+    def __init__(
+        self, result: Comparison | None, log_bf10: Array, fdr: float, trust_prior: bool
+    ) -> None:
+        self.result, self.log_bf10, self.fdr, self.trust_prior = result, log_bf10, fdr, trust_prior
         flat = log_bf10.ravel()
         self._order = np.argsort(-flat)[: np.count_nonzero(~np.isnan(flat))]
         ranked = flat[self._order]
@@ -87,10 +93,15 @@ class Discoveries(Result, checks.Immutable):
         of_null, of_effect = _posteriors(likelihoods, shares, weights)
         selected = np.arange(1, ranked.size + 1)
         rates = of_null.cumsum() / selected
-        by_chance = None if result is None else expected_by_chance(result, ranked)
-        self.is_checked_under_h0 = by_chance is not None
-        if by_chance is not None:
+        proviso = "if H1's prior describes the real effects"
+        if not trust_prior:
+            by_chance = None if result is None else expected_by_chance(result, ranked)
+            proviso = "whatever the real effects are"
+            if by_chance is None:
+                by_chance = ranked.size * np.exp(-ranked.clip(0, 700))
+                proviso += ", by a cautious bound; trust_prior=True may select more"
             rates = np.maximum(rates, by_chance / selected)
+        self._proviso = proviso
         # Tests with one Bayes factor are selected together or not at all.
         rates[:-1][ranked[:-1] == ranked[1:]] = 1
         self.q_value = self._placed(np.minimum.accumulate(rates[::-1].clip(max=1))[::-1])
@@ -122,6 +133,12 @@ class Discoveries(Result, checks.Immutable):
 
         return {"discoveries": lambda: discoveries_chart(self)}
 
+    def _setup(self) -> list[tuple[str, str]]:
+        if self.result is None:
+            return []
+        h1, h0 = choose_pair(self.result, None, None)
+        return [("H0", h0), ("H1", h1)] * (h1 != "H1") + setup_lines(self.result)
+
     def describe(self) -> Document:
         count, size, by = int(self.selected.sum()), self._order.size, self._by()
         lower, upper = map(format_probability, self.null_share_interval)
@@ -132,19 +149,14 @@ class Discoveries(Result, checks.Immutable):
             )
         left_out = self.log_bf10.size - size
         facts = [
-            *([] if self.result is None else setup_lines(self.result)),
+            *self._setup(),
             ("Tests", f"{size:,}" + f", leaving out {left_out:,} with no answer" * bool(left_out)),
             (
                 "Share of true nulls",
                 f"{format_probability(self.null_share)}, 95% credible interval {lower} to {upper}",
             ),
             ("Selected", chosen),
-            (
-                "The rate holds",
-                "whatever the real effects are"
-                if self.is_checked_under_h0
-                else "if H1's prior describes the real effects",
-            ),
+            ("The rate holds", self._proviso),
         ]
 
         def cells(row: int) -> list[str]:

@@ -28,6 +28,7 @@ from bayesbox.likelihoods import (
 from bayesbox.likelihoods.base import Likelihood
 from bayesbox.likelihoods.two_groups import OddsRatio, RateRatio
 from bayesbox.numerics.batch import flat_rows
+from bayesbox.studies.pairs import choose_pair
 
 _QUANTILES = 1500
 _RAREST = 1e-4
@@ -41,7 +42,8 @@ def expected_by_chance(result: Comparison, log_bf: Array) -> Array | None:
     if isinstance(result, EffectTest):
         data, priors = result.observed.likelihood, [result.hypotheses.h0, result.hypotheses.h1]
     elif isinstance(result, PriorComparison):
-        data, priors = result.likelihood, list(result.models.values())
+        h1, h0 = choose_pair(result, None, None)
+        data, priors = result.likelihood, [result.models[h0], result.models[h1]]
     else:
         return None
     if not isinstance(priors[0], Point):

@@ -8,6 +8,7 @@ from bayesbox.analyses.linear.comparison import LinearComparison
 from bayesbox.analyses.meta_result import MetaAnalysis
 from bayesbox.analyses.result import BayesTest
 from bayesbox.errors import InputError
+from bayesbox.inference.compare import PriorComparison
 from bayesbox.inference.comparison import Comparison
 
 Pair = tuple[str, str]
@@ -25,10 +26,13 @@ def main_question(result: Any) -> Comparison:
 
 
 def choose_pair(result: Comparison, model: str | None, against: str | None) -> Pair:
-    """By default H1 against H0, the last model against the first, or the best linear model."""
+    """By default H1, the best linear model or the last with a density, against the first other."""
     count = len(result.names)
     if count < 2:
         raise InputError("a Bayes factor needs two models, but this comparison has one")
+    if model is None and isinstance(result, PriorComparison):
+        spread = [k for k, prior in result.models.items() if prior.parts.pieces and k != against]
+        model = spread[-1] if spread else None
     first, second = (None if name is None else result.index(name) for name in (model, against))
     if second is None:
         second = 1 if first == 0 else 0

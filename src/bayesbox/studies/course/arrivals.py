@@ -33,10 +33,10 @@ def outcomes(given: Any, data: object, success: Any) -> list[Array]:
         successes = np.append(wins, np.nan)[factor.codes]
     elif isinstance(given, Bernoulli):
         successes = given.outcomes.astype(float)
-    elif np.ndim(given) == 1 and np.asarray(given).dtype.kind == "f":
-        successes = np.array(checks.numbers("outcomes", given))
-        is_known = ~np.isnan(successes)
-        successes[is_known] = Bernoulli(successes[is_known], success=success).outcomes
+    elif (listed := np.asarray(given)).ndim == 1 and listed.dtype.kind in "fO":
+        is_known = ~np.isin(listed.astype(str), ["nan", "None", "<NA>"])
+        successes = np.full(listed.size, np.nan)
+        successes[is_known] = Bernoulli(listed[is_known], success=success).outcomes
     else:
         successes = Bernoulli(given, success=success).outcomes.astype(float)
     return [successes, 0 * successes + 1]

@@ -48,8 +48,8 @@ def sequential(
             or a batch of likelihoods, one for each step.
         threshold: The Bayes factor that counts as evidence, or a dict of one for each hypothesis.
         looks: The steps, counted from 1, after which to look. The default is every step.
-        model: The numerator of the Bayes factor: by default H1, or the last model.
-        against: Its denominator: by default H0, or the first model.
+        model: The numerator of the Bayes factor: by default H1, or the last model with a density.
+        against: Its denominator: by default H0, or the first other model.
         **options: Those of the test.
 
     >>> import bayesbox as bb

@@ -95,16 +95,17 @@ def _knots(
 ) -> Array:
     """Dense where the last look cut the survival off, and as far out as it can be above 0."""
     blur = float(np.sqrt(plan.information(n) / plan.information(before) - 1))
-    reach = blur * float(5.5 + 12 / np.sqrt(plan.df(before)))
+    # A step has heavy tails if there were few data, or if it adds few pairs to a correlation.
+    reach = blur * float(5.5 + 12 / np.sqrt(plan.df(before)) + 10 / np.sqrt(n - before))
     offsets = [0.0]
     while offsets[-1] < 1e4 * (1 + reach):
-        step = min(blur / 2 + offsets[-1] / 6, _WIDEST_STEP)
+        step = min(blur / 4 + offsets[-1] / 5, _WIDEST_STEP)
         offsets.append(offsets[-1] + max(step, (offsets[-1] - reach - 10) / 2) / fineness)
     knots = features[:, None] + np.concatenate([np.negative(offsets[:0:-1]), offsets])
     borders = np.concatenate([[-np.inf], (features[1:] + features[:-1]) / 2, [np.inf]])[:, None]
     knots = knots[(borders[:-1] <= knots) & (knots < borders[1:])]
     # Knots of two features may nearly coincide where they meet, and a spline would magnify that.
-    knots = knots[np.diff(knots, prepend=-np.inf) > min(blur / 2, _WIDEST_STEP) / (2 * fineness)]
+    knots = knots[np.diff(knots, prepend=-np.inf) > min(blur / 4, _WIDEST_STEP) / (2 * fineness)]
     is_open_below, is_open_above = ends[0] == -np.inf < ends[1], ends[2] < np.inf == ends[3]
     limit = plan.limit(n)
     lowest = -limit if is_open_below else max(features[0] - reach, -limit)

@@ -123,6 +123,20 @@ class _Studentised(Measured):
     proportional to sech^ν, and ρ², the part of the sphere that they span, has a beta distribution.
     """
 
+    parameter: Parameter
+
+    def __init__(
+        self,
+        *,
+        prior: object = None,
+        alternative: Alternative = "two-sided",
+        null_interval: Interval = None,
+    ) -> None:
+        self.hypotheses = Hypotheses(self.parameter, prior, alternative, null_interval)
+
+    @abstractmethod
+    def likelihood(self, x: Array, n: Array) -> TStatistic | MeasuredCorrelation: ...
+
     @abstractmethod
     def typical(self, theta: Array, n: Array) -> Array:
         """Roughly the mode of x."""
@@ -142,12 +156,17 @@ class _Studentised(Measured):
         tail = np.tensordot(weights, density, axes=1) * length
         return np.where(is_upper, 1 - tail, tail)
 
-    @abstractmethod
-    def log_density(self, x: Array, n: Array, theta: Array) -> Array: ...
+    def log_density(self, x: Array, n: Array, theta: Array) -> Array:
+        kernel = self.likelihood(x, n).kernel
+        shape = kernel.log_shape(points_at(theta), kernel.peak())
+        return np.asarray(shape + kernel.log_height() + np.log(self.slope(x, n)))
+
+    def landmark(self, x: Array, n: Array) -> Landmark:
+        return self.likelihood(x, n).kernel.landmarks()[0]
 
     def earlier(self, x: Array, before: Array, n: Array, fineness: int) -> tuple[Array, Array]:
         df, later_df = self.df(before), self.df(n)
-        count = 1 + fineness.bit_length() + int(df < 30)
+        count = 2 + int(fineness > 1) + int(df < 30)
         share, share_weights = self.shares(before, n, count + 2)
         rest, rest_weights = _beta_rule((later_df - df - 1) / 2, (df + 1) / 2, count)
         edges = np.linspace(-1, 1, _CELLS * fineness + 1) * np.arccosh(np.exp(13 / df))
@@ -167,15 +186,7 @@ class _Studentised(Measured):
 
 class OneSamplePlan(_Studentised):
     title, subject, baseline, smallest_n = "one-sample t test", "the mean", "its null value", 2
-
-    def __init__(
-        self,
-        *,
-        prior: object = None,
-        alternative: Alternative = "two-sided",
-        null_interval: Interval = None,
-    ) -> None:
-        self.hypotheses = Hypotheses(EFFECT_SIZE, prior, alternative, null_interval)
+    parameter = EFFECT_SIZE
 
     def sizes(self, n: Array) -> tuple[Array, ...]:
         return (n,)
@@ -190,17 +201,9 @@ class OneSamplePlan(_Studentised):
     def slope(self, x: Array, n: Array) -> Array:
         return np.cosh(x / np.sqrt(self.df(n)))
 
-    def log_density(self, x: Array, n: Array, theta: Array) -> Array:
-        kernel = self.likelihood(x, n).kernel
-        shape = kernel.log_shape(points_at(theta), kernel.peak())
-        return np.asarray(shape + kernel.log_height() + np.log(self.slope(x, n)))
-
     def typical(self, theta: Array, n: Array) -> Array:
         df = self.df(n)
         return np.asarray(np.sqrt(df) * np.arcsinh(theta * np.sqrt(self.information(n) / df)))
-
-    def landmark(self, x: Array, n: Array) -> Landmark:
-        return self.likelihood(x, n).kernel.landmarks()[0]
 
 
 class PairedPlan(OneSamplePlan):
@@ -237,15 +240,7 @@ class CorrelationPlan(_Studentised):
     """r gives the t of a regression slope, whose share of information f is itself random."""
 
     title, subject, unit, smallest_n = "correlation test", "the correlation", "pairs", 3
-
-    def __init__(
-        self,
-        *,
-        prior: object = None,
-        alternative: Alternative = "two-sided",
-        null_interval: Interval = None,
-    ) -> None:
-        self.hypotheses = Hypotheses(RHO, prior, alternative, null_interval)
+    parameter = RHO
 
     def df(self, n: Array) -> Array:
         return n - 2
@@ -266,16 +261,8 @@ class CorrelationPlan(_Studentised):
         root = np.sqrt(self.df(n))
         return np.asarray(1 / (root * np.cosh(x / root) ** 2))
 
-    def log_density(self, x: Array, n: Array, theta: Array) -> Array:
-        kernel = self.likelihood(x, n).kernel
-        shape = kernel.log_shape(points_at(theta), kernel.peak())
-        return np.asarray(shape + kernel.log_height() + np.log(self.slope(x, n)))
-
     def typical(self, theta: Array, n: Array) -> Array:
         return np.asarray(np.sqrt(self.df(n)) * np.arctanh(theta))
-
-    def landmark(self, x: Array, n: Array) -> Landmark:
-        return self.likelihood(x, n).kernel.landmarks()[0]
 
 
 @cache

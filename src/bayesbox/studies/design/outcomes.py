@@ -59,7 +59,7 @@ class Power(Result, checks.Immutable):
 
     def describe(self) -> Document:
         n, *chances = map(np.asarray, self.columns().values())
-        head: Document = [Heading(f"Power of a {self.design.plan.title}"), self.design.facts()]
+        head: Document = [Heading(f"Power of the {self.design.plan.title}"), self.design.facts()]
         if not np.ndim(self.n):
             rows = [
                 [truth, *(_chance(p) for p in (own.h1, own.undecided, own.h0))]
@@ -181,7 +181,7 @@ class Stopping(Result, checks.Immutable):
             ("Numerical error", f"about {format_error(self.error)} in each probability"),
         ]
         return [
-            Heading(f"Sequential design for a {self.design.plan.title}"),
+            Heading(f"Sequential design for the {self.design.plan.title}"),
             Facts(facts),
             Table(["", *_VERDICTS, "mean n", "median n", "90% by n"], summary),
             Table(["by n", *_VERDICTS], abridged(looks.size, cells), text_columns=0),

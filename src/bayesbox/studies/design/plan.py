@@ -12,7 +12,7 @@ from bayesbox import checks
 from bayesbox.analyses.hypotheses import Hypotheses
 from bayesbox.checks import Array
 from bayesbox.distributions import Distribution
-from bayesbox.errors import Statuses, report_failures
+from bayesbox.errors import Status, Statuses, report_failures
 from bayesbox.evidence.bayes_factor import log_bayes_factor
 from bayesbox.evidence.marginal import weigh
 from bayesbox.inference.domain import within_domain
@@ -103,8 +103,9 @@ class Plan(ABC, checks.Immutable):
         else:
             _, (under_h0, under_h1), _, status = weigh(self.models, likelihood)
             log_bf = under_h1 - under_h0
-        refuse_failures(status)
-        return log_bf
+        # A user's prior may underflow at the far ends of the grid, where no critical value lies.
+        refuse_failures(status * (status != Status.UNDERFLOW))
+        return np.where(status, np.nan, log_bf)
 
     def critical_values(self, cases: Cases, threshold: Threshold) -> Array:
         """With shape (4, cases). A value of x that equals one belongs to the region below it."""
@@ -113,7 +114,9 @@ class Plan(ABC, checks.Immutable):
             self.grid(cases),
             threshold.levels,
         )
-        return np.vstack([outer[0], inner.clip(*outer), outer[1]])
+        critical = np.vstack([outer[0], inner.clip(*outer), outer[1]])
+        refuse_failures(np.isnan(critical) * np.uint8(Status.UNDERFLOW))
+        return critical
 
     def marginal_cdf(self, x: Array, n: Array, effect: Parts) -> Array:
         """P(statistic ≤ x) when the true effect is drawn from a distribution."""

@@ -112,9 +112,31 @@ def dial(result: Any, pair: Pair, term: str | None) -> Dial:
         family.width_name,
         float(family.width),
         float(family.location),
-        lambda w, m: log_bf(family.build(w, np.asarray(m))),
+        partial(_where_defined, lambda w, m: log_bf(family.build(w, m))),
         locations=partial(plausible_locations, family),
     )
+
+
+def _where_defined(log_bf: Callable[[Array, Array], Array], width: Array, location: Any) -> Array:
+    """NaN for the priors that the test refuses, such as a narrow one with nothing left in H1."""
+    try:
+        return log_bf(width, np.asarray(location))
+    except InputError as error:
+        refusal = error
+    grid = np.broadcast_arrays(width, location)
+
+    def by_halves(priors: Array) -> Array:
+        try:
+            return log_bf(*priors)
+        except InputError:
+            if priors.shape[1] == 1:
+                return np.array([np.nan])
+        return np.concatenate([by_halves(half) for half in np.array_split(priors, 2, axis=1)])
+
+    values = by_halves(np.reshape(grid, (2, -1))).reshape(grid[0].shape)
+    if np.isnan(values).all():
+        raise refusal
+    return values
 
 
 def linear_log_bf(result: LinearComparison, pair: Pair, term: str | None) -> float:

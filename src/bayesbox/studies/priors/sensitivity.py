@@ -55,8 +55,8 @@ def sensitivity(
         locations: The centres to try with each width, or "auto" for a range about the prior's own.
         threshold: The Bayes factor that makes a conclusion, or a dict of one for each hypothesis.
         model: The numerator of the Bayes factor, whose prior is the one changed. By default it is
-            H1, the last model of `compare`, or the most probable linear model.
-        against: The denominator. By default it is H0, the first model, or the baseline.
+            H1, the last model of `compare` that has a density, or the most probable linear model.
+        against: The denominator. By default it is H0, the first other model, or the baseline.
         term: For regression and ANOVA, follow this term's inclusion Bayes factor instead.
 
     >>> import bayesbox as bb
@@ -72,8 +72,6 @@ def sensitivity(
         )
     if term is not None and (not isinstance(result, LinearComparison) or model or against):
         raise InputError("term= is for a regression or an ANOVA, in place of model= and against=")
-    if model is None and (models := getattr(result, "models", None)):
-        model = next((k for k in reversed(models) if k != against and models[k].parts.pieces), None)
     pair = choose_pair(question, model, against)
     if priors is not None and (widths is not None or locations is not None):
         raise InputError("give either priors, or widths= and locations=")
@@ -113,7 +111,8 @@ class Sensitivity(Result, checks.Immutable):
 
     Attributes:
         log_bf10: For the first model of `pair` over the second. Its shape is (widths,),
-            (locations, widths), or that of the priors given.
+            (locations, widths), or that of the priors given. It is NaN where a swept prior
+            leaves a hypothesis empty.
         widths, locations: Those swept, or None. `width_name` says what a width is.
         own_log_bf10, own_width: Those of `result`, the analysis itself.
         conclusion: The model for which `result` reaches `threshold`, or None if it is undecided.
@@ -204,12 +203,14 @@ class Sensitivity(Result, checks.Immutable):
 
     def _range_text(self) -> str:
         if self.stable_range is None or self.widths is None:
-            return f"under {self.holds.sum():,} of the {self.holds.size:,} priors tried"
+            answered = np.count_nonzero(~np.isnan(self.log_bf10))
+            return f"under {self.holds.sum():,} of the {answered:,} priors tried"
+        tried = self.widths[~np.isnan(self.log_bf10)]
         low, high = (
             format_number(end) + f" (the {limit} tried)" * bool(end == extreme)
             for end, extreme, limit in zip(
                 self.stable_range,
-                (self.widths.min(), self.widths.max()),
+                (tried.min(), tried.max()),
                 ("least", "most"),
                 strict=True,
             )

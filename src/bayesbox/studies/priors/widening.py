@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from bayesbox import checks
 from bayesbox.checks import Array
 from bayesbox.display.calls import value_text
 from bayesbox.distributions import (
@@ -51,6 +52,8 @@ def textbook_relatives(prior: object) -> Relatives | None:
             lower, upper, total = prior.lower, prior.upper, prior.a + prior.b
 
             def beta(width: Array, mean: Array) -> Distribution:
+                is_inside = (lower < mean) & (mean < upper)
+                checks.require(is_inside, "locations must lie inside the beta prior's range", mean)
                 unit = 2 / width / (upper - lower)
                 return Beta(unit * (mean - lower), unit * (upper - mean), lower=lower, upper=upper)
 
