@@ -10,7 +10,6 @@ validation:
   omitted_files: warn
   anchors: warn
 markdown_extensions:
-  - pycon
   - pymdownx.superfences
 plugins:
   - search
@@ -19,6 +18,7 @@ plugins:
         python:
           paths: [src]
           options:
+            extensions: [docs/fence_examples.py]
             show_source: false
             show_bases: false
             show_root_heading: true
