@@ -76,6 +76,14 @@ def test_a_prior_too_narrow_to_reach_h1_has_no_answer():
     assert "no answer" in str(sweep)
 
 
+def test_a_point_moves_away_from_the_null_as_far_as_it_can():
+    models = {"fair": bb.Point(0.5), "loaded": bb.Point(0.6)}
+    sweep = bb.sensitivity(bb.compare(models, L.Binomial(8, 10)))
+    assert sweep.maximum.width == pytest.approx(3, rel=1e-4)
+    assert sweep.maximum.log_bf10 == pytest.approx(np.log(1.6**8 * 0.4**2))
+    assert np.isnan(sweep.log_bf10[sweep.widths > 5]).all()
+
+
 def test_a_density_that_is_infinite_at_its_ends_can_be_stretched():
     prior = bb.Mixture([bb.Beta(0.2, 0.2, lower=-0.7, upper=0.7)], [1])
     sweep = bb.sensitivity(bb.ttest_from_t(2, 20, prior=prior), widths=[0.3, 3])
@@ -147,7 +155,11 @@ def test_the_result_pickles_and_labels_its_rows():
         (bb.ttest_from_t(1, 9), {"widths": [0, 1]}, "positive"),
         (bb.ttest_from_t(1, 9), {"term": "x"}, "regression"),
         (bb.ttest_from_t(1, 9), {"priors": bb.Normal(0, 1), "widths": [1]}, "either"),
-        (bb.ttest_from_t(1, 9, prior=bb.Point(1)), {}, "no width"),
+        (
+            bb.compare({"a": bb.Point(1), "b": bb.Normal(0, 1)}, L.NormalEstimate(1, 1)),
+            {"model": "a"},
+            "no width",
+        ),
         (bb.regression_from_r2(0.3, 50, 3), {"locations": [1]}, "centred"),
         (bb.regression_from_r2(0.3, 50, 3), {"priors": bb.Normal(0, 1)}, "widths="),
     ],

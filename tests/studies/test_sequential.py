@@ -141,13 +141,19 @@ def test_counts_are_added_up():
 
 def test_any_other_analysis_is_run_afresh(frame):
     estimates, ses = [0.3, 0.5, 0.1], [0.2, 0.2, 0.3]
-    course = bb.sequential(bb.meta_analysis, estimates, ses, scale="d")
+    course = bb.sequential(bb.meta_analysis, estimates, ses, scale="d", labels=list("abc"))
     assert course.log_bf10 == on_each(
         lambda k: bb.meta_analysis(estimates[:k], ses[:k], scale="d"), 3
     )
     fits = bb.sequential(bb.regression, "y ~ x", frame, looks=[1, 10])
     assert np.isnan(fits.log_bf10[0])
     assert fits.log_bf10[1] == pytest.approx(bb.regression("y ~ x", frame[:10]).log_bf("x", "1"))
+
+
+def test_a_file_serves_an_analysis_that_is_run_afresh(frame, tmp_path):
+    frame[["arm", "x"]].to_csv(path := tmp_path / "rows.csv", index=False)
+    course = bb.sequential(bb.anova, "x ~ .", path, looks=[8])
+    assert course.log_bf10 == pytest.approx([bb.anova("x ~ arm", frame[:8]).log_bf("arm", "1")])
 
 
 def test_a_long_sample_keeps_its_digits():

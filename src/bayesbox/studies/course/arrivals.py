@@ -1,7 +1,8 @@
 """Samples laid out by step: what arrives at each one, with NaN where nothing does."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -13,7 +14,9 @@ from bayesbox.errors import InputError
 from bayesbox.likelihoods.counts import Bernoulli
 from bayesbox.tabular import read_columns
 from bayesbox.tabular.labels import Factor
-from bayesbox.tabular.table import loosely
+from bayesbox.tabular.table import Rows, Table, loosely
+
+T = TypeVar("T")
 
 
 def measurements(given: Sequence[Any], data: object) -> list[Sample]:
@@ -92,3 +95,23 @@ def _has(factor: Factor, level: object, levels: Sequence[Any]) -> Any:
     form = str if loosely(levels[0]) == loosely(levels[1]) else loosely
     codes = [code for code, own in enumerate(factor.levels) if form(own) == form(level)]
     return np.isin(factor.codes, codes)
+
+
+class FirstRows(Table):
+    """The leading rows of a table."""
+
+    def __init__(self, whole: Table, count: int) -> None:
+        self.whole, self.count, self.columns = whole, count, whole.columns
+
+    def _run(
+        self, numbers: Mapping[str, str], labels: Mapping[str, str], work: Callable[[Rows], T]
+    ) -> T:
+        def on_first(rows: Rows) -> T:
+            return work(replace(rows, frame=rows.frame.head(self.count)))
+
+        return self.whole.run(list(numbers.values()), list(labels.values()), on_first)
+
+
+def row_count(table: Table) -> int:
+    name = table.columns[0]
+    return len(read_columns(table, factors=[name]).factors[name].codes)

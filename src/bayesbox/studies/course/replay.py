@@ -1,7 +1,7 @@
 """Each kind of analysis, made ready to be run on any leading parts of its data."""
 
 import inspect
-from collections.abc import Callable, Mapping, Sized
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial, reduce
 from typing import Any, NamedTuple
@@ -31,6 +31,7 @@ from bayesbox.numerics.pooling import multiply_along
 from bayesbox.studies.course import arrivals
 from bayesbox.studies.course.running import running_comoments, running_moments
 from bayesbox.studies.crossings import Rows
+from bayesbox.studies.pairs import main_question
 from bayesbox.tabular import as_table
 from bayesbox.tabular.moments import Comoments
 
@@ -55,8 +56,6 @@ class Replay(NamedTuple):
 def replay(test: Test, samples: tuple[Any, ...], options: Options) -> Replay:
     if not callable(test):
         raise InputError(f"test must be the function itself, such as bb.ttest; got {test!r:.80}")
-    if test not in _RUNNING:
-        return _by_repeating(test, samples, options)
     for name, parameter in list(inspect.signature(test).parameters.items())[len(samples) :]:
         if parameter.kind is not parameter.KEYWORD_ONLY and name in options:
             samples += (options.pop(name),)
@@ -64,13 +63,13 @@ def replay(test: Test, samples: tuple[Any, ...], options: Options) -> Replay:
         raise InputError("sequential needs data after the test, as in sequential(bb.ttest, x)")
     if options.get("by") is not None:
         raise InputError("sequential follows one study; select its rows rather than give by=")
-    if options.get("data") is not None and _RUNNING[test] is not _tables:
+    if options.get("data") is not None:
         options["data"] = as_table(options["data"])
-    return _RUNNING[test](test, samples, options)
+    return _RUNNING.get(test, _by_repeating)(test, samples, options)
 
 
 def _single(whole: Any) -> Any:
-    if whole.shape:
+    if main_question(whole).shape:
         raise InputError(
             f"sequential follows one study, but this is a batch of shape {whole.shape}; give flat"
             " samples and single priors"
@@ -256,33 +255,32 @@ class _Leading(Likelihood):
 
 
 def _by_repeating(test: Test, samples: tuple[Any, ...], options: Options) -> Replay:
-    """Any other analysis is run afresh on the first rows of its arrays or its data frame."""
-    whole, data = _single(test(*samples, **options)), options.get("data")
-    if not (lengths := [_length(value) for value in (*samples, data) if _length(value)]):
-        raise InputError("for this test, sequential needs arrays or a data frame in memory")
+    """Any other analysis is run afresh on the first rows of its arrays or its table."""
+    whole = _single(test(*samples, **options))
+    call = inspect.signature(test).bind(*samples, **options)
+    data = call.arguments.get("data")
+    table = None if data is None else as_table(data)
+    arrays = [np.asarray(each) if table is None and np.ndim(each) else None for each in samples]
+    lengths = [len(array) for array in arrays if array is not None]
+    if not (count := max(lengths, default=0) if table is None else arrivals.row_count(table)):
+        raise InputError("for this test, sequential needs arrays after the test, or data=")
+
+    def run(count: int) -> Any:
+        if table is None:
+            first = (s if a is None else a[:count] for s, a in zip(samples, arrays, strict=True))
+            # The names of a meta-analysis's studies are as many as all of them, and are not needed.
+            return test(*first, **{k: v for k, v in options.items() if k != "labels"})
+        call.arguments["data"] = arrivals.FirstRows(table, count)
+        return test(*call.args, **call.kwargs)
 
     def at(rows: Rows) -> Answer:
-        first = partial(_first, count=int(rows[0]) + 1)
         try:
-            own = options | ({} if data is None else {"data": first(data)})
-            return test(*map(first, samples), **own), ALL_OK
+            return run(int(rows[0]) + 1), ALL_OK
         except (InputError, NoAnswerError):
             # All the rows were accepted, so it is for want of data that these are not.
             return None, np.array(Status.TOO_FEW_VALUES, np.uint8)
 
-    return Replay(whole, np.arange(1.0, max(lengths) + 1), at, "one row", is_batched=False)
-
-
-def _length(value: Any) -> int:
-    if isinstance(value, Mapping):
-        return max(map(_length, value.values()), default=0)
-    return len(value) if isinstance(value, Sized) and not isinstance(value, str) else 0
-
-
-def _first(value: Any, count: int) -> Any:
-    if isinstance(value, Mapping):
-        return {name: _first(column, count) for name, column in value.items()}
-    return getattr(value, "iloc", value)[:count] if _length(value) else value
+    return Replay(whole, np.arange(1.0, count + 1), at, "one row", is_batched=False)
 
 
 _RUNNING: dict[Test, Callable[[Test, tuple[Any, ...], Options], Replay]] = {

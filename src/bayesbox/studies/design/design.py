@@ -148,7 +148,7 @@ class Design(checks.Immutable):
         if found.last_dip:
             warnings.warn(
                 f"power first reaches {goal:g} at n = {found.n:,}, but falls below it again at"
-                f" some larger sizes, up to n = {found.last_dip:,}; check yours with power(n)",
+                f" some larger sizes, up to n = {found.last_dip:,}; check the power of yours",
                 stacklevel=2,
             )
         return found.n

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from bayesbox.analyses.contingency import ContingencyTest, contingency_test
+from bayesbox.analyses.contingency import ContingencyTest
 from bayesbox.analyses.linear.comparison import LinearComparison
 from bayesbox.analyses.linear.summaries import LinearTest
 from bayesbox.analyses.multinomial import MultinomialTest, multinomial_test
@@ -78,17 +78,9 @@ def dial(result: Any, pair: Pair, term: str | None) -> Dial:
                 lambda w, _: sign * result.with_scale(w).log_bf10,
             )
         case ContingencyTest():
-            hypotheses = result.hypotheses
-            options: Any = {
-                "alternative": hypotheses.alternative,
-                "null_interval": hypotheses.null_interval,
-            }
 
             def of_table(a: Array, _: None) -> Any:
-                test = contingency_test(
-                    result.table, sampling=result.sampling, concentration=a, **options
-                )
-                return sign * test.log_bf10
+                return sign * result.with_concentration(a).log_bf10
 
             # H0 has no prior much below a concentration of 1.
             halvings = int(np.clip(np.log2(result.concentration), 0, 4))

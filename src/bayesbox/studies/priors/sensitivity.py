@@ -112,7 +112,7 @@ class Sensitivity(Result, checks.Immutable):
     Attributes:
         log_bf10: For the first model of `pair` over the second. Its shape is (widths,),
             (locations, widths), or that of the priors given. It is NaN where a swept prior
-            leaves a hypothesis empty.
+            leaves a hypothesis empty, or leaves the parameter's range.
         widths, locations: Those swept, or None. `width_name` says what a width is.
         own_log_bf10, own_width: Those of `result`, the analysis itself.
         conclusion: The model for which `result` reaches `threshold`, or None if it is undecided.

@@ -12,6 +12,7 @@ from bayesbox.display.calls import value_text
 from bayesbox.distributions import (
     Beta,
     Cauchy,
+    Discrete,
     Distribution,
     Gamma,
     Normal,
@@ -69,14 +70,23 @@ def textbook_relatives(prior: object) -> Relatives | None:
 
 
 def relatives(prior: Distribution, domain: tuple[float, float], null: Any) -> Relatives:
-    """A prior of no family is stretched about its median, or about the null if it ends there."""
+    """A prior of no family is stretched about its median, or about the null if it ends there.
+
+    One that has only atoms is always stretched about the null.
+    """
     if found := textbook_relatives(prior):
         return found
-    if not prior.parts.pieces:
-        raise InputError(
-            f"{prior.text(brief=True)} has no width to sweep; name the priors to try, as in"
-            " sensitivity(result, Point([0.2, 0.5, 0.8]))"
-        )
+    if (atoms := prior.parts.atoms) and not prior.parts.pieces:
+        if null is None or atoms.labels is not None:
+            raise InputError(
+                f"{prior.text(brief=True)} has no width to sweep; name those to try with priors="
+            )
+        offsets, weights = atoms.values.array - null, np.exp(atoms.log_weights.array)
+
+        def moved(factor: Array, centre: Array) -> Distribution:
+            return Discrete(centre[..., None] + factor[..., None] * offsets, weights)
+
+        return Relatives("stretch", 1.0, null, moved, prior)
     ends = prior.ppf([0, 1])
     centre = float(null if null is not None and (ends == null).any() else prior.median())
     return Relatives(
@@ -93,7 +103,7 @@ def plausible_locations(family: Relatives) -> Array:
     prior = family.centred
     ends = prior.ppf([0, 1])
     if np.isfinite(ends).all():
-        return np.asarray(np.linspace(ends[0], ends[1], 41)[1:-1])
+        return np.unique(np.linspace(ends[0], ends[1], 41)[1:-1])
     reach = prior.ppf([0.1, 0.9]) - family.location
     step = float(f"{np.ptp(reach) / 40:.1g}")
     first, last = np.trunc(reach / step)
