@@ -72,3 +72,15 @@ def test_a_batch_equals_a_loop_and_a_bad_row_spoils_no_other():
     loop = [g_prior_log_bf(t**2, n - 1, n, 1, n / 2)[0] for t, n in zip(t, n, strict=True)]
     np.testing.assert_allclose(batch, loop, rtol=1e-13, atol=1e-13)
     assert np.isnan(batch).tolist() == [False, False, True, False, True, False]
+
+
+@pytest.mark.parametrize("problem", [(1, 1e3, 1e9, 6000, 1e12), (0, 1, 1e7, 4000, 1e6)])
+def test_a_narrow_peak_stays_on_the_grid(problem):
+    log_bf, error = g_prior_log_bf(*problem, prior_df=[1, 1e4])
+    assert (error < 1e-8 + 1e-11 * abs(log_bf)).all()
+    assert abs(log_bf[1] - exact_log_bf(*problem, 1e4)) <= error[1]
+
+
+def test_huge_prior_df_tends_to_a_fixed_g():
+    log_bf, error = g_prior_log_bf(0, 1, 2, 1, 2, prior_df=1e9)
+    assert abs(log_bf + np.log(3) / 2) <= error < 1e-4

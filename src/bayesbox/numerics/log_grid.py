@@ -44,9 +44,12 @@ def log_g_range(
 
 
 def stretch_tail(even: Array, last_mode: Values) -> tuple[Array, Array]:
-    """Turn evenly spaced nodes into ones that cross the slow tail quickly; also the Jacobian."""
+    """Turn evenly spaced nodes into ones that cross the slow tail quickly; also the Jacobian.
+
+    A node at `last_mode` stays put and the others move away from it, so the range only grows.
+    """
     extra = np.exp(even - (last_mode + _BEND))
-    return even + extra, 1 + extra
+    return even + (extra - np.exp(-_BEND)), 1 + extra
 
 
 def pruned_trapezoid(
