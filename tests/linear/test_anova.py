@@ -225,3 +225,15 @@ def test_unknown_models_and_terms_are_refused():
         result.log_bf("a + c", "1")
     with pytest.raises(ValueError, match="one of those tested"):
         result.log_inclusion_bf("a + b")
+
+
+def test_rounding_error_is_not_taken_for_noise():
+    data = factorial(repeats=3, a=2, b=3).assign(y=lambda x: 1e9 + 0.1 * x["a"] + 0.7 * x["b"])
+    with pytest.raises(ValueError, match=r"a \+ b fits the response perfectly"):
+        bb.anova("y ~ a + b", data)
+
+
+def test_printing_says_which_factors_were_taken_to_be_within_subjects():
+    data = factorial(id=6, a=2).assign(group=lambda rows: rows["id"] % 2)
+    lines = str(bb.anova("y ~ a + group", data, subject="id")).splitlines()
+    assert ["Within", "subjects", "a"] in map(str.split, lines)

@@ -156,3 +156,26 @@ def test_limits_are_named():
         bb.regression("y ~ .", generated(names="abcdefghijklmnopqrstuvw"))
     with pytest.raises(ValueError, match="at least 6 complete rows; got 5"):
         bb.regression("y ~ .", generated(n=5))
+
+
+def test_columns_named_by_numbers_are_all_used():
+    named = generated(names="abc")
+    numbered = named.rename(columns={"a": 0, "b": 1, "c": 2})
+    expected = bb.regression("y ~ .", named).log_relative
+    for formula in ("y ~ .", "y ~ `0` + `1` + `2`"):
+        result = bb.regression(formula, numbered)
+        assert result.terms == ("`0`", "`1`", "`2`")
+        assert result.log_relative == pytest.approx(expected)
+        assert result.log_bf("`1`", "1") == pytest.approx(expected[2])
+
+
+def test_a_backtick_in_a_name_does_not_stop_printing():
+    assert "a`b" in str(bb.regression("y ~ .", generated(names="ac").rename(columns={"a": "a`b"})))
+
+
+@pytest.mark.parametrize("shifted", ["y", "a"])
+def test_rounding_error_is_not_taken_for_noise(shifted):
+    data = generated(names="ab").assign(y=lambda rows: rows["a"] + rows["b"])
+    data[shifted] += 1e9
+    with pytest.raises(ValueError, match="perfectly"):
+        bb.regression("y ~ a + b", data)

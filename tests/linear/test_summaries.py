@@ -53,3 +53,11 @@ def test_degenerate_rows_have_a_status():
 def test_refusals(test, arguments, message):
     with pytest.raises(ValueError, match=message):
         test(*arguments)
+
+
+@pytest.mark.parametrize("test", [bb.regression_from_r2, bb.anova_from_f])
+def test_any_missing_figure_spoils_only_its_own_test(test):
+    with pytest.warns(bb.BatchWarning):
+        result = test([0.3, np.nan, 0.3, 0.3], [50, 50, np.nan, 50], [3, 3, 3, np.nan])
+    assert result.status.tolist() == ["ok", "missing", "missing", "missing"]
+    assert result.log_bf10[0] == pytest.approx(test(0.3, 50, 3).log_bf10)

@@ -162,15 +162,14 @@ class LinearComparison(Comparison):
             ]
             for m in shown
         ]
-        abridged = f"The {len(rows)} most probable of {len(space):,} models are shown."
-        return [
+        blocks: list[Block] = [
             Heading(f"{title}: {self._sample.formula}"),
             Facts(facts),
             Table(["model", "prior", "posterior", f"BF against {BASELINE}"], rows),
-            *[abridged] * (len(rows) < len(space)),
-            *self.effects().describe(),
-            *self.notes,
         ]
+        if len(rows) < len(space):
+            blocks.append(f"The {len(rows)} most probable of {len(space):,} models are shown.")
+        return [*blocks, *self.effects().describe(), *self.notes]
 
 
 @dataclass(frozen=True)

@@ -72,7 +72,8 @@ class Design:
     """Cell means and within-cell scatter of the covariate columns and, last, the response.
 
     All are centred and have a total sum of squares of 1. The covariate columns are orthonormal:
-    `covariate_terms` gives each term's own columns as combinations of them.
+    `covariate_terms` gives each term's own columns as combinations of them. `rounding` is the
+    length that rounding error in the response may have.
     """
 
     cells: Factors
@@ -81,6 +82,7 @@ class Design:
     scatter: Array
     random_terms: tuple[Term, ...]
     covariate_terms: Mapping[Term, Array]
+    rounding: float
 
     @property
     def n(self) -> int:

@@ -1,6 +1,7 @@
 """Analysis of variance and covariance, with fixed and random terms."""
 
 from collections.abc import Iterable
+from dataclasses import astuple
 
 import numpy as np
 
@@ -87,8 +88,7 @@ def anova(
     )
     rows = layout.read_factors(columns, sample.n, random_names)
     if subject is not None:
-        slopes = layout.subject_terms(rows, subject, [x for x in factors if x not in random_names])
-        listed += without(slopes, listed)
+        listed += without(layout.subject_terms(rows, subject), listed)
     space = ModelSpace.of(without(fixed, kept), kept + listed, limit=_MOST_MODELS)
     prior = PriorOverModels.of(space, model_prior)
     return Anova(
@@ -121,20 +121,16 @@ class Anova(LinearComparison):
             log_bf, error = _log_bfs(space, design, scales)
         if np.isnan(log_bf).any():
             first = int(np.isnan(log_bf).argmax())
-            model = " + ".join([*[space[first]] * (first > 0), *space.common_names])
+            tested = [space[first]] if first else []
             raise NoAnswerError(
-                f"the model {model} fits the response perfectly,"
-                " or nearly, so there is no noise to weigh its terms against; check for copied"
-                " rows, or a response that was computed from the factors"
+                f"the model {' + '.join([*tested, *space.common_names])} fits the response"
+                " perfectly, or nearly, so there is no noise to weigh its terms against; check for"
+                " copied rows, or a response that was computed from the factors"
             )
         super().__init__(space, sample, prior, log_bf, error)
         self._design = design
         self.random_terms = tuple(map(term_name, design.random_terms))
-        self.scale, self.random_scale, self.covariate_scale = (
-            scales.fixed,
-            scales.random,
-            scales.covariate,
-        )
+        self.scale, self.random_scale, self.covariate_scale = astuple(scales)
 
     def with_scale(
         self,
@@ -159,8 +155,10 @@ class Anova(LinearComparison):
             (self.covariate_scale, "covariates", self._design.covariate_terms),
         ]
         levels = [f"{term_name((name,))} ({count:,})" for name, count in cells.n_levels.items()]
+        within = layout.within_subjects(cells, self.options["subject"])
         facts = [
             ("Factors (levels)", ", ".join(levels)),
+            ("Within subjects", ", ".join(term_name((name,)) for name in within)),
             ("Random terms", ", ".join(self.random_terms)),
             (
                 "Prior scales",

@@ -63,24 +63,28 @@ def read_factors(columns: Columns, n: int, random: frozenset[str]) -> Factors:
     return Factors(n, codes, {name: len(f.levels) for name, f in columns.factors.items()}, random)
 
 
-def subject_terms(rows: Factors, subject: str, fixed_factors: Sequence[str]) -> list[Term]:
+def within_subjects(rows: Factors, subject: str | None) -> list[str]:
+    """The fixed factors that vary for any subject."""
+    if subject is None:
+        return []
+    fixed = [name for name in rows.codes if name not in rows.random]
+    return [x for x in fixed if rows.classes([subject, x])[1].size > rows.n_levels[subject]]
+
+
+def subject_terms(rows: Factors, subject: str) -> list[Term]:
     """An intercept for each subject, and a slope for each term that varies within subjects.
 
     The highest slope is left out if no subject repeats a cell, since it is then just the noise
     (van den Bergh, Wagenmakers & Aust 2023).
     """
-
-    def n_classes(*names: str) -> int:
-        return rows.classes([subject, *names])[1].size
-
-    if n_classes() == rows.size:
+    if rows.n_levels[subject] == rows.size:
         raise InputError(
             f"subject={subject!r} has a different value in every row, so nothing is repeated;"
             " leave it out, or give the data in long form, with a row for each measurement"
         )
-    within = [name for name in fixed_factors if n_classes(name) > rows.n_levels[subject]]
+    within = within_subjects(rows, subject)
     slopes = subsets(within)
-    if n_classes(*within) == rows.size:
+    if rows.classes([subject, *within])[1].size == rows.size:
         slopes.pop()
     return [(*slope, subject) for slope in slopes]
 
@@ -88,9 +92,9 @@ def subject_terms(rows: Factors, subject: str, fixed_factors: Sequence[str]) -> 
 def summarise(
     columns: Columns, response: str, rows: Factors, fixed: Sequence[Term], random: Sequence[Term]
 ) -> Design:
-    numbers = {name: standardise(name, values)[0] for name, values in columns.numbers.items()}
-    values = numbers.pop(response)[:, None]
-    covariate_terms = {}
+    y = standardise(response, columns.numbers[response])
+    numbers = {k: standardise(k, x).values for k, x in columns.numbers.items() if k != response}
+    values, covariate_terms = y.values[:, None], {}
     if sloped := [term for term in fixed if set(term) & set(numbers)]:
         widths = [
             rows.width(tuple(name for name in term if name not in numbers)) for term in sloped
@@ -108,7 +112,8 @@ def summarise(
         values = np.hstack([basis, values])
     labels, first = rows.classes(rows.codes)
     counts, means, scatter = pool(values, np.ones(rows.size), labels)
-    return Design(rows.take(first), counts, means, scatter, tuple(random), covariate_terms)
+    cells = rows.take(first)
+    return Design(cells, counts, means, scatter, tuple(random), covariate_terms, y.rounding)
 
 
 def _slopes(term: Term, rows: Factors, covariates: dict[str, Array]) -> Array:

@@ -79,19 +79,16 @@ def regression(
     columns, sample = read_sample(
         table, formula, numbers=names, min_rows=len(terms) + 2, options=options
     )
-    standardised, means, lengths = zip(
-        *(standardise(x, columns.numbers[x]) for x in names), strict=True
-    )
-    triangle = np.asarray(np.linalg.qr(np.transpose(standardised), mode="r"))
-    refuse_collinear(triangle, [*space.common_names, *space.term_names])
-    if abs(triangle[-1, -1]) < 1e-13:
+    standardised = (standardise(name, columns.numbers[name]) for name in names)
+    values, means, lengths, rounding = map(np.array, zip(*standardised, strict=True))
+    fit = _Fit(np.asarray(np.linalg.qr(values.T, mode="r")), means, lengths)
+    refuse_collinear(fit.triangle, [*space.common_names, *space.term_names])
+    if abs(fit.triangle[-1, -1]) < max(abs(fit.residual_weights) @ rounding, 1e-13):
         raise NoAnswerError(
             f"the predictors fit {response!r} perfectly, so there is no noise to weigh them"
             " against; leave out any column that the response was computed from"
         )
-    return Regression(
-        space, sample, prior, _Fit(triangle, np.array(means), np.array(lengths)), scale
-    )
+    return Regression(space, sample, prior, fit, scale)
 
 
 @dataclass(frozen=True)
@@ -101,6 +98,11 @@ class _Fit:
     triangle: Array
     means: Array
     lengths: Array
+
+    @property
+    def residual_weights(self) -> Array:
+        """The full model's residual is this mix of the columns, and so of their rounding errors."""
+        return np.append(-np.linalg.solve(self.triangle[:-1, :-1], self.triangle[:-1, -1]), 1)
 
 
 class Regression(LinearComparison):
@@ -112,9 +114,7 @@ class Regression(LinearComparison):
         self.scale, self._fit = scale, fit
         fits = SubsetFits.of(fit.triangle, len(space.common))
         log_bf, error = self._log_bfs(fits, space.sizes, sample.n)
-        # The residual carries the rounding errors of all the columns that it is made from.
-        slopes = np.linalg.solve(fit.triangle[:-1, :-1], fit.triangle[:-1, -1])
-        error += 2e-16 * sample.n * np.linalg.norm([1, *slopes]) / np.sqrt(fits.unexplained)
+        error += 2e-16 * sample.n * np.linalg.norm(fit.residual_weights) / np.sqrt(fits.unexplained)
         super().__init__(space, sample, prior, log_bf, error)
 
     def _log_bfs(self, fits: SubsetFits, sizes: Array, n: int) -> tuple[Array, Array]:
@@ -145,6 +145,7 @@ class Regression(LinearComparison):
         return float(self._fit.means[-1] - self._fit.means[:-1] @ self._slopes[0])
 
     @cached_property
+    @np.errstate(over="ignore")
     def _slopes(self) -> tuple[Array, Array]:
         fits = SubsetFits.of(self._fit.triangle, len(self._space.common))
         # The shrinkage is w = 1/(1 + g), and multiplying the integrand by w adds 2 to p.

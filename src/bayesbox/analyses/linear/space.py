@@ -113,11 +113,12 @@ class ModelSpace(Sequence[str]):
         return has & comparable, ~has & comparable
 
     def _places(self, text: str) -> list[int]:
+        if text == BASELINE:
+            return []
+        if text in self.term_names:  # Even one whose column has a backtick in its name.
+            return [self.term_names.index(text)]
         places = {frozenset(term): t for t, term in enumerate(self.terms)}
-        found = (
-            [] if text == BASELINE else parse_terms([text], columns_of(self.terms + self.common))
-        )
-        tested = without(found, self.common)
+        tested = without(parse_terms([text], columns_of(self.terms + self.common)), self.common)
         for term in tested:
             if frozenset(term) not in places:
                 checks.one_of("each term", term_name(term), self.term_names)

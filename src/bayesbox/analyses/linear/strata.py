@@ -72,6 +72,9 @@ def find_strata(design: Design, terms: Sequence[Term]) -> Strata | None:
     # The first stratum is the grand mean, and the last lies within the cells.
     all_df = np.array([*df, design.n - cells.size], np.float64)
     share = np.array([*(design.counts[0] * (x @ x) for x in parts), design.scatter[-1, -1]])
+    is_residual = ~loading.any(axis=0)
+    if share[is_residual].sum() < design.rounding**2:
+        share[is_residual] = 0
     rows = np.flatnonzero(all_df)[1:]
     return Strata(all_df[rows], share[rows], loading[:, rows])
 

@@ -6,13 +6,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from bayesbox import checks
+from bayesbox.analyses.gaps import filled, stand_in, worst
 from bayesbox.analyses.linear.predictors import DEFAULT_SCALE
 from bayesbox.analyses.linear.variables import check_scales
 from bayesbox.analyses.result import BayesTest, Lines, evidence_from_log_bf
 from bayesbox.checks import Array
 from bayesbox.display.numbers import format_number
 from bayesbox.display.plots import Charts
-from bayesbox.errors import Status
+from bayesbox.errors import Status, Statuses
 from bayesbox.inference.comparison import ModelPrior
 from bayesbox.numerics.g_prior import g_prior_log_bf
 
@@ -34,17 +35,18 @@ def regression_from_r2(
     >>> print(f"{regression_from_r2(0.3, 50, 3).log_bf10:.8f}")
     3.68747082
     """
-    r2, n = checks.numbers("r2", r2), checks.count("n", n, minimum=3)
+    (r2, n, p), missing = filled(
+        r2=(r2, 0), n=(n, checks.LARGEST_COUNT), n_predictors=(n_predictors, 1)
+    )
     checks.require(
-        ~((r2 < 0) | (r2 > 1)),
+        (r2 >= 0) & (r2 <= 1),
         "r2 must lie between 0 and 1",
         r2,
         remedy="Give the unadjusted R², as a fraction",
     )
-    p = _count_of_effects("n_predictors", n_predictors, minimum=1)
-    checks.batch_shape(r2=r2.shape, n=n.shape, n_predictors=p.shape)
+    n, p = checks.count("n", n, minimum=3), _count_of_effects("n_predictors", p, minimum=1)
     checks.require(n > p + 1, "n must exceed n_predictors + 1", n, p)
-    return LinearTest(_Summary(True, r2, 1 - r2, n, p), scale, model_prior)
+    return LinearTest(_Summary(True, r2, 1 - r2, n, p, missing), scale, model_prior)
 
 
 def anova_from_f(
@@ -62,14 +64,14 @@ def anova_from_f(
     >>> print(f"{anova_from_f(2.5**2, 15, 2).bf10:.3f}")
     3.218
     """
-    f, size = checks.numbers("f", f), checks.count("n_per_group", n_per_group, minimum=2)
-    checks.require(~((f < 0) | (f == np.inf)), "f must be finite and not negative", f)
-    groups = _count_of_effects("n_groups", n_groups, minimum=2)
-    checks.batch_shape(f=f.shape, n_per_group=size.shape, n_groups=groups.shape)
-    n = checks.count("n_per_group × n_groups", size * groups)
-    return LinearTest(
-        _Summary(False, f, (n - groups) / (groups - 1), n, groups - 1), scale, model_prior
+    (f, size, groups), missing = filled(
+        f=(f, 0), n_per_group=(n_per_group, 2), n_groups=(n_groups, 2)
     )
+    f, size = checks.non_negative("f", f), checks.count("n_per_group", size, minimum=2)
+    groups = _count_of_effects("n_groups", groups, minimum=2)
+    n = checks.count("n_per_group × n_groups", size * groups)
+    summary = _Summary(False, f, (n - groups) / (groups - 1), n, groups - 1, missing)
+    return LinearTest(summary, scale, model_prior)
 
 
 def _count_of_effects(name: str, value: ArrayLike, *, minimum: int) -> Array:
@@ -87,6 +89,7 @@ class _Summary:
     unexplained: Array
     n: Array
     effect_df: Array
+    missing: Statuses
 
 
 class LinearTest(BayesTest):
@@ -102,11 +105,9 @@ class LinearTest(BayesTest):
         log_bf, error = g_prior_log_bf(
             statistic, unexplained, n - 1, p, information * self.scale**2
         )
-        status = np.select(
-            [np.isnan(statistic), unexplained == 0, np.isnan(log_bf)],
-            [Status.MISSING, Status.PERFECT_FIT, Status.NOT_CONVERGED],
-        ).astype(np.uint8)
-        super().__init__(evidence_from_log_bf(log_bf, error, status), n=n, model_prior=model_prior)
+        causes = {Status.PERFECT_FIT: unexplained == 0, Status.NOT_CONVERGED: np.isnan(log_bf)}
+        evidence = evidence_from_log_bf(log_bf, error, worst(summary.missing, causes))
+        super().__init__(evidence, n=stand_in(summary.missing, 0, n), model_prior=model_prior)
 
     def with_scale(self, scale: ArrayLike) -> "LinearTest":
         """The same test under another prior scale, or under an array of them."""

@@ -11,6 +11,13 @@ Term = tuple[str, ...]
 
 _LONGEST_FORMULA = 5000
 _MOST_TERMS = 5000
+_NAMED_ONE = "1\0"
+"""Stands in for a column named "1", which the parser would merge with the intercept."""
+_REMEDIES = {
+    **dict.fromkeys(["C", "factor"], "Write the name alone: anova takes each column as a factor"),
+    "Error": "Give an ANOVA's random terms with subject= or random=",
+}
+"""For habits from R and statsmodels."""
 
 
 def parse_formula(formula: str, columns: Sequence[str]) -> tuple[str, tuple[Term, ...]]:
@@ -65,11 +72,12 @@ def _parse(text: str, columns: Sequence[str]) -> Any:
             f"formula must be text of at most {_LONGEST_FORMULA} characters; got {text!r:.80}"
         )
     parser = DefaultFormulaParser(feature_flags={"twosided"})
-    context = {"__formulaic_variables_available__": columns}
+    names = [_NAMED_ONE if name == "1" else name for name in columns]
+    context = {"__formulaic_variables_available__": names}
+    escaped = re.sub("`[^`]*`", lambda x: f"`{_NAMED_ONE}`" if x[0] == "`1`" else x[0], text)
     try:
-        tree = parser.get_ast_from_tokens(
-            parser.get_tokens_from_formula(text, context=context), context=context
-        )
+        tokens = parser.get_tokens_from_formula(escaped, context=context)
+        tree = parser.get_ast_from_tokens(tokens, context=context)
         _count_terms(tree, len(columns))
         return parser.get_terms_from_ast(tree, context=context)
     except InputError:
@@ -78,7 +86,7 @@ def _parse(text: str, columns: Sequence[str]) -> Any:
         reason = str(error).partition("\n")[0].rstrip(".")
         remedy = "Put a name that has spaces or symbols between backticks, as in `time (ms)`"
         if "|" in text:
-            remedy = "Give an ANOVA's random terms with subject= or random="
+            remedy = _REMEDIES["Error"]
         raise InputError(f"cannot read the formula {text!r:.200}: {reason}. {remedy}") from None
 
 
@@ -107,9 +115,13 @@ def _terms(text: str, parsed: Iterable[Any]) -> list[Term]:
             continue
         for factor in term.factors:
             if factor.eval_method.value != "lookup":
+                remedy = _REMEDIES.get(
+                    factor.expr.partition("(")[0],
+                    "Compute it as a new column, or put it in backticks if it is a column's name",
+                )
                 raise InputError(
                     f"a formula may only name columns, but {text!r:.200} has {factor.expr!r}."
-                    " Compute it as a new column, or put it in backticks if it is a column's name"
+                    f" {remedy}"
                 )
-        terms.append(tuple(factor.expr for factor in term.factors))
+        terms.append(tuple("1" if x.expr == _NAMED_ONE else x.expr for x in term.factors))
     return terms

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -24,7 +25,7 @@ class Sample:
     n: int
     dropped: int
     notes: tuple[str, ...]
-    options: Mapping[str, object]
+    options: Mapping[str, Any]
     """The arguments that shaped the models, as `regression` or `anova` would take them again."""
 
 
@@ -65,8 +66,16 @@ def check_scale(name: str, value: float) -> float:
     return float(scale)
 
 
-def standardise(name: str, values: Array) -> tuple[Array, float, float]:
-    """The column centred and of length 1, with its mean and the length it was divided by."""
+class Standardised(NamedTuple):
+    """A column less its `mean`, over its `length`. Of what is left, `rounding` may be error."""
+
+    values: Array
+    mean: float
+    length: float
+    rounding: float
+
+
+def standardise(name: str, values: Array) -> Standardised:
     # A power of two scales without rounding, and keeps the squares of 1e200 finite.
     unit = 2.0 ** (np.frexp(abs(values).max())[1] - 1)
     scaled = values / unit
@@ -74,12 +83,15 @@ def standardise(name: str, values: Array) -> tuple[Array, float, float]:
     centred = scaled - mean
     centred -= centred.mean()
     length = np.sqrt(centred @ centred)
-    if length <= ROUNDING * np.sqrt(values.size):
+    rounding = ROUNDING * np.sqrt(values.size)
+    if length <= rounding:
         raise InputError(
             f"column {name!r} is constant, up to rounding error, in the {values.size} rows used;"
             " a response or a predictor must vary"
         )
-    return centred / length, float(mean * unit), float(length) * float(unit)
+    return Standardised(
+        centred / length, float(mean * unit), float(length) * float(unit), rounding / length
+    )
 
 
 def refuse_collinear(triangle: Array, names: Sequence[str]) -> None:
