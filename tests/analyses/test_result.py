@@ -166,3 +166,9 @@ def test_results_pickle_and_are_immutable(options):
 def test_bad_options_are_refused(options, message):
     with pytest.raises(bb.InputError, match=message):
         bb.correlation_from_r(0.3, 30, **options)
+
+
+def test_a_negative_mu_reads_as_a_subtraction():
+    sentence = bb.ttest([1, 4, 2], [3, 3, 5], paired=True, mu=-2).sentence()
+    assert "equals the mean of y minus 2 (δ = 0)" in sentence
+    assert "the mean of x minus the mean of y plus 2, in standard deviations of the" in sentence

@@ -165,3 +165,16 @@ def test_a_correlation_matrix_has_no_answer_on_its_diagonal_only():
 def test_refusals(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+def test_a_frame_of_nullable_columns_drops_its_missing_values():
+    frame = pd.DataFrame({"a": [1.5, 0.5, 2, 4], "b": pd.array([1, 4, None, 7], dtype="Int8")})
+    result = bb.ttest(frame)
+    assert result.dropped.tolist() == [0, 1]
+    assert result.log_bf10[1] == same(bb.ttest([1, 4, 7]))
+
+
+def test_the_diagonal_of_a_single_precision_matrix_is_a_perfect_fit():
+    with pytest.warns(bb.BatchWarning):
+        result = bb.correlation_from_r(np.float32([1 - 6e-8, 1 + 1.2e-7, 0.9999]), 20)
+    assert result.status.tolist() == ["perfect fit", "perfect fit", "ok"]

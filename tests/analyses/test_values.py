@@ -10,6 +10,7 @@ from scipy import stats
 import bayesbox as bb
 from bayesbox import likelihoods as L
 from bayesbox.evidence import bayes_factor
+from bayesbox.numerics.half_cauchy import opposite_side_log_bf
 from bayesbox.numerics.piecewise import interpolate
 from tests.analyses import reference, sweep
 
@@ -127,3 +128,23 @@ def test_the_fit_declines_around_a_jump_and_keeps_to_its_budget():
     known = ~np.isnan(value)
     assert 0.95 < known.mean() < 1
     assert value[known] == pytest.approx(exact(x[known], 0)[0], abs=1e-10)
+
+
+@pytest.mark.parametrize(
+    ("t", "n", "scale"),
+    [(2.5, 30, 0.7), (0.05, 400, 0.7), (1.2, 8, 0.5), (2e5, 6000, 0.4), (6, 10**7, 30)],
+)
+def test_the_one_sided_form_is_within_its_error(t, n, scale):
+    problem = np.array(t), np.array(n - 1.0), np.array(n * scale**2)
+    (log_bf,), (error,) = opposite_side_log_bf(*problem)
+    assert abs(log_bf - float(reference.t_log_bf_cauchy(t, n - 1, n, scale, -1))) <= error < 2e-9
+
+
+@pytest.mark.parametrize("alternative", ["greater", "less"])
+def test_one_sided_cauchy_tests_equal_quadrature_whether_or_not_the_form_declines(alternative):
+    t, n = np.array([-40, -2, -1e-3, 0, 0.3, 3, 500])[:, None], [2, 3, 4, 9, 60, 10**6]
+    ours = bb.ttest_from_t(t, n, alternative=alternative)
+    nearly_cauchy = ours.with_prior(bb.StudentT(0, 0.5**0.5, df=1 + 1e-14))
+    assert ours.log_bf10 == close_to(nearly_cauchy.log_bf10)
+    medians = [result.posterior("H1").median() for result in (ours, nearly_cauchy)]
+    assert medians[0] == pytest.approx(medians[1], rel=1e-7)

@@ -90,8 +90,9 @@ def correlation_from_r(
     hypotheses = Hypotheses(RHO, prior, alternative, null_interval)
     (value, size), missing = filled(r=(r, 0), n=(n, 3))
     # Computed correlations, such as those on a matrix's diagonal, can miss 1 by rounding.
-    checks.require(abs(value) <= 1 + ROUNDING, "r must lie between -1 and 1", value)
-    is_perfect = abs(value) >= 1 - ROUNDING
+    rounding = ROUNDING * samples.coarseness_of(np.asarray(r).dtype)
+    checks.require(abs(value) <= 1 + rounding, "r must lie between -1 and 1", value)
+    is_perfect = abs(value) >= 1 - rounding
     likelihood = Correlation(stand_in(is_perfect, 0, value), size)
     status = worst(missing, {Status.PERFECT_FIT: is_perfect})
     observed = _observed(likelihood, stand_in(missing, 0, size), status, SUMMARIES)

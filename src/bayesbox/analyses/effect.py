@@ -72,7 +72,7 @@ class EffectTest(BayesTest):
 
     def __init__(self, observed: Observed, hypotheses: Hypotheses, model_prior: ModelPrior) -> None:
         self.observed, self.hypotheses = observed, hypotheses
-        if hypotheses.prior is not hypotheses.parameter.default_prior:
+        if not hypotheses.has_default_prior:
             within_domain(hypotheses.prior, observed.likelihood)
         ends = hypotheses.null_interval or [hypotheses.null]
         if any(end.ndim for end in ends):
@@ -90,7 +90,7 @@ class EffectTest(BayesTest):
         super().__init__(evidence, n=observed.n, source=observed.source, model_prior=model_prior)
 
     def _checked(self, prior: Distribution) -> Parts:
-        if self.prior is self.hypotheses.parameter.default_prior:
+        if self.hypotheses.has_default_prior:
             return prior.parts
         return within_domain(prior, self.observed.likelihood)
 

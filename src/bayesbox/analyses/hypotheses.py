@@ -1,7 +1,7 @@
 """From a prior, a direction and a null value or interval to H0 and H1."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, Literal, Self, get_args
 
 import numpy as np
@@ -59,6 +59,7 @@ class Hypotheses(checks.Immutable):
         checks.one_of("alternative", alternative, _ALTERNATIVES)
         self.parameter, self.alternative, self.null = parameter, alternative, null
         self.prior = parameter.default_prior if prior is None else _checked_prior(prior)
+        self.has_default_prior = self.prior is parameter.default_prior
         self.null_interval = None if null_interval is None else _ends(null_interval, parameter)
         self.is_restricted = alternative != "two-sided" or null_interval is not None
 
@@ -79,17 +80,16 @@ class Hypotheses(checks.Immutable):
     def h1(self) -> Distribution:
         if not self.is_restricted:
             return self.prior
-        lower, upper = self.null_interval or (self.null, self.null)
-        lower = -INFINITY if self.alternative == "greater" else lower
-        upper = INFINITY if self.alternative == "less" else upper
-        return Outside(self.prior, lower, upper)
+        if self.null_interval is None and self.null is ZERO and self.has_default_prior:
+            return _default_side(self.prior, self.alternative)
+        return _beyond(self.prior, self.alternative, *self.null_interval or (self.null, self.null))
 
     def is_symmetric(self) -> bool:
         """Whether the Bayes factor stays the same when the parameter changes sign."""
         lower, upper = self.null_interval or (self.null, self.null)
         if self.alternative != "two-sided" or (lower != -upper).any():
             return False
-        if self.prior is self.parameter.default_prior:
+        if self.has_default_prior:
             return True
         tails = np.array([1e-9, 1e-4, 0.013, 0.11, 0.23, 0.37, 0.49])
         tails = tails.reshape(-1, *[1] * len(self.prior.shape))
@@ -106,9 +106,8 @@ class Hypotheses(checks.Immutable):
                 f"{subject} {words} {baseline} ({symbol} {sign} {null})",
             )
         lower, upper = (value_text(end, brief=True) for end in self.null_interval)
-        sides = [f"below {lower}"] * self._reaches("less") + [f"above {upper}"] * self._reaches(
-            "greater"
-        )
+        beyond: dict[Alternative, str] = {"less": f"below {lower}", "greater": f"above {upper}"}
+        sides = [words for side, words in beyond.items() if self._reaches(side)]
         within = f"between {lower} and {upper}"
         if lower == "-inf" or upper == "inf":
             within = f"at or below {upper}" if lower == "-inf" else f"at or above {lower}"
@@ -127,6 +126,18 @@ class Hypotheses(checks.Immutable):
             text += f", restricted to {'each hypothesis' if self.null_interval else 'that side'}"
         scope = "" if self.null_interval else " under H1"
         return f"Prior on {self.parameter.symbol}{scope}", text
+
+
+def _beyond(prior: Distribution, side: Alternative, lower: Array, upper: Array) -> Distribution:
+    return Outside(
+        prior, -INFINITY if side == "greater" else lower, INFINITY if side == "less" else upper
+    )
+
+
+@lru_cache(maxsize=16)
+def _default_side(prior: Distribution, side: Alternative) -> Distribution:
+    """Kept, since restricting a prior takes about as long as the test itself."""
+    return _beyond(prior, side, ZERO, ZERO)
 
 
 def _checked_prior(prior: object) -> Distribution:

@@ -173,7 +173,9 @@ class BayesTest(Comparison):
         names = ["bf10", "bf01", "log_bf10", "log_bf10_error", *counts, "status"]
         own = {name: getattr(self, name) for name in names}
         # A `by` column must not overwrite, or be overwritten by, one of the result's.
-        by = {name + "_" * (name in own): labels for name, labels in self.source.by.items()}
+        by = {
+            f"{name}_" if name in own else name: labels for name, labels in self.source.by.items()
+        }
         return {name: self._flat(values) for name, values in (by | own).items()}
 
     def _flat(self, values: ArrayLike) -> Any:
@@ -218,13 +220,14 @@ class BayesTest(Comparison):
         status, n, log_bfs = np.broadcast_to(self.status_codes, self.shape), self.n, self.log_bf10
         # The `by` labels do not tell rows apart if the priors add axes of their own.
         has_index = not by or any(a.shape != self.shape for a in self.source.by.values())
-        words = ["test"] * has_index + list(by)
+        words = ["test", *by] if has_index else list(by)
 
         def cells(row: int) -> list[str]:
             at: Any = np.unravel_index(row, self.shape)
             log_bf, code = log_bfs[at], Status(status[at])
+            index = [", ".join(map(str, at))] if has_index else []
             return [
-                *[", ".join(map(str, at))] * has_index,
+                *index,
                 *(str(labels[at]) for labels in by.values()),
                 code.label if code else verbal_label(log_bf).replace(" evidence for", " for"),
                 f"{n[at]:,}",

@@ -1,9 +1,9 @@
 """Raw samples along an axis, reduced to the summaries that a test needs."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from bayesbox import checks
 from bayesbox.checks import Array
@@ -19,10 +19,12 @@ class Sample(NamedTuple):
     coarseness: float
 
 
-def read_sample(name: str, given: ArrayLike, axis: int) -> Sample:
+def read_sample(name: str, given: Any, axis: int) -> Sample:
     """Check raw values. A flat sample is shared by the whole batch, whatever the axis."""
     if isinstance(given, str):
         raise InputError(f"{name} must hold numbers, or name a column of data=; got {given!r:.80}")
+    if hasattr(given, "isna") and np.asarray(given).dtype == object:  # pandas's NA is no number.
+        given = np.where(given.isna(), np.nan, given)
     values, dtype = checks.numbers(name, given), np.asarray(given).dtype
     if values.ndim == 0:
         raise InputError(f"{name} must be a sample of values; got the single number {values}")
@@ -38,8 +40,13 @@ def read_sample(name: str, given: ArrayLike, axis: int) -> Sample:
         rule = f"the integers in {name} must be small enough for a double to hold their differences"
         is_fine = (size <= 2**53) | ~(high - low < 1e-6 * size)
         checks.require(is_fine, rule, size, remedy="Subtract a common value from them first")
+    return Sample(values, coarseness_of(dtype))
+
+
+def coarseness_of(dtype: np.dtype[Any]) -> float:
+    """How many times more a number of this type is rounded than a double is."""
     is_narrow = dtype.kind == "f" and dtype.itemsize < 8
-    return Sample(values, float(np.finfo(dtype).eps) / EPSILON if is_narrow else 1.0)
+    return float(np.finfo(dtype).eps) / EPSILON if is_narrow else 1.0
 
 
 def t_summaries(

@@ -194,21 +194,31 @@ def _observed(
 
 
 def _wording(data: TStatistic, mu: Array, names: tuple[str, ...]) -> Wording:
-    shift = "mu" if mu.ndim else format_number(float(mu), digits=12)
-    if data.n2 is None and len(names) < 2:
-        title, subject = "one-sample t test", f"the mean of {names[0]}" if names else "the mean"
-        baseline = shift if names or mu.any() else "its null value"
-        less = f" minus {baseline}" * (baseline != "0")
-    else:
-        first, second = names or ("group 1", "group 2")
-        title = "paired t test" if data.n2 is None else "two-sample t test"
-        subject = f"the mean of {first}"
-        baseline = f"the mean of {second}" + f" plus {shift}" * bool(mu.any())
-        less = f" minus the mean of {second}" + f" minus {shift}" * bool(mu.any())
-    spread = "standard deviations" + " of the differences" * title.startswith("paired")
     statistic = ""
     if not data.shape:
         sizes = " and ".join(f"{int(n):,}" for n in (data.n1, data.n2) if n is not None)
         statistic = f"t({data.kernel.df:.0f}) = {format_number(float(data.t))}, n = {sizes}"
-        statistic += " pairs" * title.startswith("paired")
-    return Wording(title, subject, baseline, f"{subject}{less}, in {spread}", statistic)
+    if data.n2 is None and len(names) < 2:
+        subject = f"the mean of {names[0]}" if names else "the mean"
+        baseline, effect = "its null value", "the mean minus its null value"
+        if names or mu.any():
+            baseline = "mu" if mu.ndim else format_number(float(mu), digits=12)
+            effect = subject + _plus(-mu, " minus mu")
+        effect += ", in standard deviations"
+        return Wording("one-sample t test", subject, baseline, effect, statistic)
+    first, second = (f"the mean of {name}" for name in names or ("group 1", "group 2"))
+    baseline = second + _plus(mu, " plus mu")
+    effect = f"{first} minus {second}{_plus(-mu, ' minus mu')}, in standard deviations"
+    if data.n2 is not None:
+        return Wording("two-sample t test", first, baseline, effect, statistic)
+    pairs = f"{statistic} pairs" if statistic else ""
+    return Wording("paired t test", first, baseline, f"{effect} of the differences", pairs)
+
+
+def _plus(shift: Array, for_batch: str) -> str:
+    """The words that add a number, such as " minus 2"."""
+    if not shift.any():
+        return ""
+    if shift.ndim:
+        return for_batch
+    return f" {'plus' if shift > 0 else 'minus'} {format_number(abs(float(shift)), digits=12)}"

@@ -14,6 +14,7 @@ from bayesbox.checks import Array
 from bayesbox.numerics.batch import in_blocks
 from bayesbox.numerics.families import ZERO, BetaKernel, FamilyKernel, NormalKernel, StudentKernel
 from bayesbox.numerics.g_prior import g_prior_log_bf
+from bayesbox.numerics.half_cauchy import opposite_side_log_bf
 from bayesbox.numerics.kernel import EPSILON, LARGE_LOG, Kernel, points_at
 from bayesbox.numerics.noncentral_t import NoncentralTKernel
 from bayesbox.numerics.parts import ALL_OK
@@ -89,17 +90,36 @@ POINT_NULL_FORMS: dict[tuple[type[Kernel], type[Kernel]], Callable[..., LogBayes
 }
 
 
+def _half_cauchy(
+    prior: StudentKernel, data: NoncentralTKernel, side: Array
+) -> LogBayesFactor | None:
+    """What one side of a centred Cauchy prior adds to the two-sided Bayes factor."""
+    if (prior.df != 1).any() or (both := _student_t(prior, data, ZERO)) is None:
+        return None
+    g_scale = data.size * prior.scale**2
+    log_bf, error = in_blocks(opposite_side_log_bf, data.t, data.df, g_scale, block_size=512)
+    opposite = log_bf - np.log(2)
+    favoured = both[0] + np.log1p(-np.exp(opposite - both[0]))
+    is_favoured = side * data.t > 0
+    log_bf = np.where(is_favoured, favoured, opposite)
+    return _where_accurate(log_bf, np.where(is_favoured, 2 * both[1] + error, error))
+
+
 def point_null_integral(
     prior: FamilyKernel, data: Any, lower: Array, upper: Array
 ) -> Integral | None:
     """A form for t or r as a shortcut: its Bayes factor times the likelihood at 0."""
     least, most = prior.support
-    if (lower > least).any() or (upper < most).any():
-        return None
-    if (found := POINT_NULL_FORMS[type(prior), type(data)](prior, data, ZERO)) is None:
+    is_above, is_below = (lower == 0) & (upper == most), (lower == least) & (upper == 0)
+    found = None
+    if ((lower <= least) & (upper >= most)).all():
+        found = POINT_NULL_FORMS[type(prior), type(data)](prior, data, ZERO)
+    elif isinstance(prior, StudentKernel) and (is_above | is_below).all():
+        found = _half_cauchy(prior, data, np.where(is_above, 1.0, -1.0))
+    if found is None:
         return None
     log_bf, error = found
-    peak = data.peak()
+    peak = np.clip(data.peak(), lower, upper)
     at_zero, log_height = data.log_shape(points_at(ZERO), peak), prior.density().log_height_at(peak)
     # The sum would lose digits, and the peak may then be nowhere near the posterior's mass.
     is_far = abs(log_bf) + abs(at_zero) + abs(log_height) > LARGE_LOG

@@ -11,6 +11,7 @@ from functools import cache
 from itertools import pairwise
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import special
 
 from bayesbox.checks import Array
@@ -76,7 +77,7 @@ def symmetric_beta_log_bf(kernel: PearsonKernel, shape: Array) -> tuple[Array, A
     This is the closed form of Ly et al. after Euler's transformation, which leaves a series of
     positive terms that shrink faster as n grows. It is NaN where that series is too slow.
     """
-    r, n, gap, shape = np.broadcast_arrays(*np.atleast_1d(kernel.r, kernel.n, kernel.gap, shape))
+    r, n, gap = kernel.r, kernel.n, kernel.gap
     log_spread = log_quotient(gap * (2 - gap), ONE, -r * r)
     log_power = (shape + 1 - n / 2) * log_spread
     log_series = np.log(_euler_series(shape + 0.5, n / 2 + shape, r * r))
@@ -86,21 +87,37 @@ def symmetric_beta_log_bf(kernel: PearsonKernel, shape: Array) -> tuple[Array, A
 
 def _euler_series(a: Array, c: Array, z: Array) -> Array:
     """₂F₁(a, a; c; z), summed in ever longer stretches for the rows that need them."""
-    total, term, rows = np.ones(z.shape), np.ones(z.shape), np.arange(z.size)
-    for start, stop in pairwise([0, 10, 24, 60, 150, 400, 1000]):
+    a, c, z = np.atleast_1d(a, c, z)
+    (size,) = np.broadcast_shapes(a.shape, c.shape, z.shape)
+    total, term = np.ones((2, size))
+    rows: NDArray[np.intp] = np.arange(size)
+    for start, stop in pairwise([0, 8, 16, 32, 64, 150, 400, 1000]):
         k = np.arange(start, stop, dtype=float)[:, None]
-        ratios = (a + k) ** 2 * z / ((c + k) * (k + 1))
-        terms = ratios.cumprod(axis=0)
-        total[rows] += term * terms.sum(axis=0)
-        term = term * terms[-1]
+        terms = (a + k) ** 2 / (k + 1) * z / (c + k)
         # No later ratio exceeds both the last one and z, so a geometric series bounds the rest.
-        going = ~(term < 1e-12 * total[rows] * (1 - np.maximum(ratios[-1], z)))
+        slack = 1 - np.maximum(terms[-1], z)
+        terms[0] *= term
+        _multiply_down(terms)
+        total[rows] += terms.sum(axis=0)
+        term = terms[-1]
+        going = ~(term < 1e-12 * total[rows] * slack)
         if not going.any():
             break
-        a, c, z, term, rows = (array[going] for array in (a, c, z, term, rows))
+        (kept,) = going.nonzero()
+        a, c, z = (x if x.size == 1 else x[kept] for x in (a, c, z))
+        term, rows = term[kept], rows[kept]
     else:
         total[rows] = np.nan
     return np.where(total < np.inf, total, np.nan)
+
+
+def _multiply_down(rows: Array) -> None:
+    """Running products, in place. NumPy's go a column at a time, which is slow for many columns."""
+    if rows.shape[1] < 200:
+        rows.cumprod(axis=0, out=rows)
+        return
+    for previous, row in pairwise(rows):
+        row *= previous
 
 
 def _inside(rho: Array) -> Array:
