@@ -146,3 +146,25 @@ def test_a_function_is_never_asked_for_a_value_outside_its_bounds():
     line = bb.Density(interp1d([0, 1], [0, 2]), 0, 1)
     near_one = 1 - np.array([1e-12, 1e-14, 2e-16])
     assert line.sf(near_one) == pytest.approx(2 * (1 - near_one), rel=1e-7, abs=0)
+
+
+def test_a_circular_scipy_prior_is_one_turn():
+    assert_marginal(stats.vonmises(2, loc=1), L.Custom("theta^0"), 0)
+
+
+def test_a_scipy_mixture_keeps_a_narrow_component():
+    parts = [stats.Normal(mu=0, sigma=1), stats.Normal(mu=3.3, sigma=1e-7)]
+    expected = 0.9 * stats.norm.pdf(3, 0, math.sqrt(2)) + 0.1 * stats.norm.pdf(0.3)
+    prior = stats.Mixture(parts, weights=[0.9, 0.1])
+    assert_marginal(prior, L.NormalEstimate(3, 1), math.log(expected))
+
+
+def test_an_expectation_that_is_singular_where_the_density_is():
+    prior = bb.Density(lambda t: (1 - t) ** -0.9 / 10, 0, 1)
+    assert prior.expect("(1 - theta)^-0.05") == pytest.approx(2, rel=1e-8)
+
+
+def test_an_empty_batch_of_black_boxes():
+    nothing = np.ones(0)
+    for prior in stats.lognorm(nothing), bb.Density("a", 0, 1, args={"a": nothing}):
+        assert bb.update(prior, L.Custom("exp(-theta)")).mean().shape == (0,)

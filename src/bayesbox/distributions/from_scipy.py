@@ -89,6 +89,9 @@ class _Classic(Distribution):
             return native.parts
         log_pdf = _log_laplace if is_own and family.name == "laplace" else family.logpdf
         least, most = map(np.asarray, family.support(*self._shapes))
+        if is_own and family.name == "vonmises":
+            # SciPy repeats this density along the whole line. One turn of it has mass 1.
+            least, most = np.asarray(-np.pi), np.asarray(np.pi)
         median = np.asarray(family.median(*self._shapes))
         standard = _searched(_ScipyKernel(log_pdf, self._shapes, median), least, most)
         kernel = _Stretched(standard, loc, scale, least, most)
@@ -114,6 +117,11 @@ class _New(Distribution):
         name = type(variable).__name__
         if name in ("Normal", "StandardNormal"):
             return families.Normal(variable.mean(), variable.standard_deviation()).parts
+        if name == "Mixture":
+            # Taken as one function, it could hide a narrow component.
+            weighted = zip(variable.components, np.log(variable.weights), strict=True)
+            pieces = [p.weighted(w) for each, w in weighted for p in _New(each).parts.pieces]
+            return Parts(pieces=tuple(pieces))
         if name == "Uniform":
             return families.Uniform(lower, upper).parts
         median = np.asarray(variable.median(), dtype=float)

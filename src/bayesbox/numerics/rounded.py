@@ -17,7 +17,9 @@ from bayesbox.numerics.kernel import EPSILON, Points
 LogAt = Callable[[Points, NDArray[np.intp] | None], Array]
 """The log at points of shape (nodes, panels), for the chosen panels or for all."""
 
-_CLOSE = 2.0**-22
+CLOSE = 2.0**-22
+"""Rounding matters at offsets below this share of the anchor."""
+
 _FEW, _MANY = 16, 2**26
 """How many doubles from the anchor the power is first measured, and then again."""
 _DOUBLINGS = 2.0 ** np.arange(5)[:, None]
@@ -72,7 +74,7 @@ def extrapolation_error(log_at: LogAt, theta: Points, bounds: tuple[Array, Array
 
 
 def _close(theta: Points) -> NDArray[np.intp]:
-    return np.flatnonzero(abs(theta.offset[1]) < _CLOSE * np.abs(theta.anchor))
+    return np.flatnonzero(abs(theta.offset[1]) < CLOSE * np.abs(theta.anchor))
 
 
 def _end(
@@ -86,7 +88,7 @@ def _end(
     most = np.floor(room / abs(unit) / (_DOUBLINGS[-1] + 1))
     end = _fitted(log_at, anchor, unit * np.clip(most, 1, _FEW), panels)
     # A function such as 1 − θ/0.7 rounds again inside, and is cleaner from farther off.
-    (singular,) = ((abs(end.power) > 0.01) & (most >= _MANY)).nonzero()
+    (singular,) = ((end.power < -0.01) & (most >= _MANY)).nonzero()
     if singular.size:
         coarse = _fitted(log_at, anchor[singular], _MANY * unit[singular], panels[singular])
         # If they disagree, the singular point is not the anchor but lies a little beyond it.
@@ -103,7 +105,7 @@ def _fitted(log_at: LogAt, anchor: Array, offset: Array, panels: NDArray[np.intp
     rises = np.where(np.isfinite(rises).all(axis=0), rises, 0)
     # This combination cancels the slope of the smooth factor.
     powers = (2 * rises[:-1] - rises[1:]) / np.log(2)
-    noise = 8 * EPSILON * np.abs(np.nan_to_num(logs[0]))
+    noise = 64 * EPSILON * np.abs(np.nan_to_num(logs[0]))
     power = np.where(abs(powers[0]) > noise, powers[0], 0)
     drift = np.maximum(np.ptp(powers, axis=0) - noise, 0)
     slope = (rises[0] - power * np.log(2)) / offset

@@ -13,10 +13,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bayesbox.checks import Array
-from bayesbox.numerics.batch import Batched, concatenate, flat_rows, in_sized_blocks
+from bayesbox.numerics.batch import Batched, concatenate, in_sized_blocks
 from bayesbox.numerics.families import INFINITY, ZERO
 from bayesbox.numerics.kernel import Kernel, Landmark, Points, points_at
-from bayesbox.numerics.rounded import LogAt, as_if_unrounded, extrapolation_error
+from bayesbox.numerics.rounded import as_if_unrounded, extrapolation_error
 
 MOST_LANDMARKS = 128
 """Of each kind. The highest are kept, and the rest are left to adaptive splitting."""
@@ -46,11 +46,11 @@ class Surveyed(Kernel):
 
     def log_shape(self, theta: Points, reference: Array) -> Array:
         if isinstance(theta.anchor, float):
-            return self._log_at(theta, reference)
-        return as_if_unrounded(self._on_panels(theta, reference), theta, self.bounds)
+            return self._log_at(theta)
+        return as_if_unrounded(self._on_panels, theta, self.bounds)
 
-    def _log_at(self, theta: Points, reference: Array) -> Array:
-        log = self.kernel.log_shape(theta, reference)
+    def _log_at(self, theta: Points) -> Array:
+        log = self.kernel.log_shape(theta, ZERO)
         if np.isnan(log.max(initial=0)):
             return np.where(np.isnan(log) & self._is_beyond(theta.value), -np.inf, log)
         return log
@@ -58,19 +58,17 @@ class Surveyed(Kernel):
     def _is_beyond(self, theta: Array) -> NDArray[np.bool_]:
         return (theta < self.zero_below) | (theta > self.zero_above)
 
-    def _on_panels(self, theta: Points, reference: Array) -> LogAt:
-        def log_at(points: Points, panels: NDArray[np.intp] | None) -> Array:
-            if panels is None:
-                return self._log_at(points, reference)
-            own, own_reference = flat_rows((self, reference), np.shape(theta.anchor), panels)
-            offset = np.clip(points.offset, *(bound - points.anchor for bound in own.bounds))
-            return own._log_at(Points(points.anchor, offset), own_reference)
-
-        return log_at
+    def _on_panels(self, theta: Points, panels: NDArray[np.intp] | None) -> Array:
+        if panels is None:
+            return self._log_at(theta)
+        own = self.take(panels) if self.zero_below.size > 1 else self
+        offset = np.clip(theta.offset, *(bound - theta.anchor for bound in own.bounds))
+        return own._log_at(Points(theta.anchor, offset))
 
     def doubt(self, theta: Points) -> Any:
-        error = extrapolation_error(self._on_panels(theta, ZERO), theta, self.bounds)
-        return self.rounding(theta.value) + error
+        error = extrapolation_error(self._on_panels, theta, self.bounds)
+        # A node that rounds to its anchor was never evaluated there.
+        return np.where(theta.value == theta.anchor, 0, self.rounding(theta.value)) + error
 
     def landmarks(self) -> Sequence[Landmark]:
         return self.found
@@ -130,12 +128,14 @@ def _search(
         logs = kernel.take(row).log_shape(Points(np.zeros(len(row)), x), ZERO)
         return np.fmin(np.fmax(logs, _FLOOR), -_FLOOR)
 
+    slots = np.full((size, 3, MOST_LANDMARKS), np.nan)
+    if not size:
+        return slots, lower, upper
     x = _scan_points(lower, upper, guesses)
     raw = kernel.log_shape(points_at(x), ZERO)
     if size > 1:
         x, raw = np.broadcast_to(x, (len(x), size)), np.broadcast_to(raw, (len(x), size))
     logs = np.fmin(np.fmax(raw, _FLOOR), -_FLOOR)
-    slots = np.full((size, 3, MOST_LANDMARKS), np.nan)
     if peaks := _summits(x, logs, np.arange(size)):
         peaks = _resolved(peaks, log_at)
         if rivals := _rivals(peaks, x[0], x[-1], log_at):

@@ -40,7 +40,7 @@ def tail_of(kernels: Sequence[Kernel], reference: Array, probes: Points, is_outw
     error = _NOISE / decay + 2 * bend / decay * (1 + 1 / (STEP * decay))
     log_mass = np.where(decay > 1e-11, last - np.log(decay), np.inf)
     # Rounding can hide the decay of a huge log, and then also dwarfs what the tail adds to it.
-    is_hidden = abs(middle - last) + 1 < 8 * EPSILON * abs(last)
+    is_hidden = abs(middle - last) + 1 < 64 * EPSILON * abs(last)
     log_mass, error = np.where(is_hidden, last, log_mass), np.where(is_hidden, 1, error)
     is_empty = last < -1e300
     tail = Tail(np.where(is_empty, -np.inf, log_mass), np.where(is_empty, 0, error), decay)

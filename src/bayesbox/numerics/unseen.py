@@ -10,6 +10,7 @@ from bayesbox.numerics.kernel import Points
 from bayesbox.numerics.measure import CHUNK, Integrand
 from bayesbox.numerics.mesh import Mesh
 from bayesbox.numerics.panels import Panels
+from bayesbox.numerics.rounded import CLOSE
 from bayesbox.numerics.rule import INTEGRAL_AND_NULLS, NODES
 
 
@@ -21,10 +22,13 @@ def unseen_error(
     error, status = np.zeros(size), np.zeros(size, np.uint8)
     if kinks:
         error += _at_steps(integrand, panels, log_total, kinks)
-    # A singular end and the edge of an underflow both make the mesh split.
-    if any(kernel.has_doubts for kernel in integrand.kernels) and mesh.splits.max(initial=0) > 1:
-        log_share = mesh.measures.log_mass - log_total[panels.row]
-        (suspect,) = ((mesh.splits[panels.row] > 1) & (log_share > -30)).nonzero()
+    if not any(kernel.has_doubts for kernel in integrand.kernels) or not mesh.splits.any():
+        return error, status
+    # A singular end leaves panels close to its anchor. The edge of an underflow takes many splits.
+    is_close = (panels.near != 0) & (abs(panels.near) < CLOSE * abs(panels.anchor))
+    has_weight = mesh.measures.log_mass > log_total[panels.row] - 25
+    (suspect,) = ((is_close | (mesh.splits[panels.row] > 5)) & has_weight).nonzero()
+    if suspect.size:
         faint = np.zeros(size)
         for start in range(0, suspect.size, CHUNK):
             chunk = panels.take(suspect[start : start + CHUNK])

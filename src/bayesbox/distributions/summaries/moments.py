@@ -15,6 +15,7 @@ from bayesbox.numerics.survey import survey
 from bayesbox.numerics.user_function import UserKernel
 
 _OVERFLOW_LOG = 709.0
+_NO_WEIGHT = -746.0
 _MOST_MOVES = 16
 
 
@@ -54,7 +55,8 @@ def expectation(parts: Parts, function: UserKernel) -> Array:
         log, sign = by_atom.signed_log(points_at(parts.atoms.values.array))
         total = _over_atoms(parts.atoms, sign * np.exp(log))
     for piece in parts.pieces:
-        gain, loss = (_integral(piece, _Side(function, sign)) for sign in (1, -1))
+        counts = ~np.isnan(piece.log_mass)
+        gain, loss = (_integral(piece, _Side(function, sign), counts) for sign in (1, -1))
         total = total + (gain - loss)
     return total
 
@@ -99,15 +101,17 @@ def _sides(piece: Piece, centre: Array, power: int) -> tuple[Array, Array]:
     """E|θ − centre|^power from each side alone, so that each integrand is positive."""
     whole, distance = piece.weighted(-piece.log_mass), _Distance(centre, power)
     halves = whole.between(-INFINITY, centre), whole.between(centre, INFINITY)
-    return _integral(halves[0], distance), _integral(halves[1], distance)
+    counts = piece.log_mass > _NO_WEIGHT
+    return _integral(halves[0], distance, counts), _integral(halves[1], distance, counts)
 
 
-def _integral(piece: Piece, factor: Kernel) -> Array:
+def _integral(piece: Piece, factor: Kernel, counts: Any) -> Array:
+    """Where the piece has too little weight to count, it matters only whether this is finite."""
     evidence = weigh([Parts(None, (piece,))], Curve((factor,), ZERO, ZERO))
     is_infinite = np.isin(evidence.status, [Status.DIVERGENT, Status.UNDERFLOW])
-    status = evidence.status * ~(is_infinite | np.isnan(piece.log_mass))
+    status = evidence.status * (counts & ~is_infinite)
     report_failures(status)
-    finite = np.where(status, np.nan, np.exp(evidence.log_relative[0]))
+    finite = np.where(status, np.nan, np.where(counts, np.exp(evidence.log_relative[0]), 0))
     return np.where(is_infinite, np.inf, finite)
 
 
