@@ -12,7 +12,7 @@ from bayesbox.inference.comparison import Comparison
 from bayesbox.reporting.sections import Section, plots
 from bayesbox.studies.pairs import choose_pair, main_question, setup_lines
 from bayesbox.studies.priors.model_prior import ModelPriorCurve
-from bayesbox.studies.priors.sensitivity import sensitivity
+from bayesbox.studies.priors.robustness import sensitivity
 
 _HEADING = "Sensitivity to the priors"
 

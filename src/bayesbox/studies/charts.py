@@ -14,7 +14,7 @@ from bayesbox.studies.course.trajectory import Trajectory
 from bayesbox.studies.discoveries import Discoveries
 from bayesbox.studies.pairs import Pair, factor_name
 from bayesbox.studies.priors.model_prior import ModelPriorCurve
-from bayesbox.studies.priors.sensitivity import Sensitivity
+from bayesbox.studies.priors.robustness import Sensitivity
 
 _ACROSS_PRIORS = "The evidence under other priors"
 

@@ -1,5 +1,5 @@
 """How far a conclusion depends on the priors."""
 
-from bayesbox.studies.priors.sensitivity import Sensitivity, sensitivity
+from bayesbox.studies.priors.robustness import Sensitivity, sensitivity
 
 __all__ = ["Sensitivity", "sensitivity"]
