@@ -5,6 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import bayesbox
@@ -136,3 +137,17 @@ def test_start_up_loads_no_heavy_library():
 
 def test_version(shell):
     assert shell.output("--version") == f"bayesbox {bayesbox.version.__version__}\n"
+
+
+def test_many_rows_keep_every_digit_and_awkward_labels(shell):
+    line = "update --prior Discrete(linspace(0,1,9000)) --likelihood Binomial(300,900)"
+    expected = bayesbox.update(
+        bayesbox.Discrete(np.linspace(0, 1, 9000)), bayesbox.likelihoods.Binomial(300, 900)
+    ).columns()["posterior"]
+    (analysis,) = strict_json(shell.output(line + " --format json"))["analyses"]
+    assert shell.numbers(line, "posterior") == [row["posterior"] for row in analysis["rows"]]
+    assert shell.numbers(line, "posterior") == list(expected)
+    Path("a.csv").write_text('x,"5%s, ""so"""\n1,"a,""b"\n2,"a,""b"\n')
+    line = """ttest a.csv --value x --by '5%s, "so"'"""
+    (analysis,) = strict_json(shell.output(line + " --format json"))["analyses"]
+    assert shell.rows(line)[0]['5%s, "so"'] == analysis["rows"][0]['5%s, "so"'] == 'a,"b'

@@ -8,8 +8,7 @@ from typing import Any
 
 import numpy as np
 
-import bayesbox
-from bayesbox import checks, likelihoods
+from bayesbox import checks, distributions, likelihoods
 from bayesbox.distributions.base import Distribution
 from bayesbox.errors import InputError
 from bayesbox.formula import parse_object
@@ -21,7 +20,7 @@ _NOT_TYPED = ("Distribution", "Likelihood", "Posterior")
 
 @cache
 def _constructors() -> dict[str, Callable[..., Any]]:
-    return _families(bayesbox, Distribution) | _families(likelihoods, Likelihood)
+    return _families(distributions, Distribution) | _families(likelihoods, Likelihood)
 
 
 def _families(module: ModuleType, base: type) -> dict[str, Callable[..., Any]]:

@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from typing import Annotated, Any, Literal
 
+import bayesbox
 from bayesbox.cli import typed
 from bayesbox.cli.commands.effects import Alternative, NullInterval
 from bayesbox.cli.commands.studies import threshold_option
 from bayesbox.cli.forms import Form
 from bayesbox.cli.specification import FILE_OPTIONS, Analysis, Number, Option, distribution, number
 from bayesbox.display.document import Document
-from bayesbox.studies.design import Design
-from bayesbox.studies.design.outcomes import Power, Stopping
+from bayesbox.display.result import Result
 
 Test = Literal[
     "one_sample_t", "paired_t", "two_sample_t", "correlation", "normal", "binomial", "ab"
@@ -20,8 +20,8 @@ _OWN_OPTIONS = ("ratio", "sd", "null", "p", "baseline", "baseline_prior")
 """Each belongs to one test, and `Design` refuses it for another."""
 
 
-def _power(test: str, effect: Any, threshold: Any, n: Any, **options: Any) -> Power:
-    return Design(test, effect=effect, threshold=threshold, **options).power(n)
+def _power(test: str, effect: Any, threshold: Any, n: Any, **options: Any) -> Result:
+    return bayesbox.Design(test, effect=effect, threshold=threshold, **options).power(n)
 
 
 def _sample_size(
@@ -32,13 +32,13 @@ def _sample_size(
     hypothesis: Literal["H1", "H0"] | None = None,
     max_n: int = 10**7,
     **options: Any,
-) -> Power:
-    design = Design(test, effect=effect, threshold=threshold, **options)
+) -> Result:
+    design = bayesbox.Design(test, effect=effect, threshold=threshold, **options)
     return design.power(design.sample_size(power, hypothesis=hypothesis, max_n=max_n))
 
 
-def _stopping(test: str, effect: Any, threshold: Any, looks: Any, **options: Any) -> Stopping:
-    return Design(test, effect=effect, threshold=threshold, **options).sequential(looks)
+def _stopping(test: str, effect: Any, threshold: Any, looks: Any, **options: Any) -> Result:
+    return bayesbox.Design(test, effect=effect, threshold=threshold, **options).sequential(looks)
 
 
 class StudyDesign(Analysis, tag="design", frozen=True):

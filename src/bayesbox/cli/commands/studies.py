@@ -10,16 +10,15 @@ from bayesbox.cli.forms import Call
 from bayesbox.cli.specification import Analysis, Number, Option, listed, named, several
 from bayesbox.display.result import Result
 from bayesbox.errors import InputError
-from bayesbox.studies.pairs import choose_pair, main_question
-from bayesbox.studies.priors.model_prior import ModelPriorCurve
 from bayesbox.tabular import Table
 
 NAMING_MODELS: tuple[str, ...] = ("model", "against", "term")
 SENSITIVITY = ("sensitivity", "vary", "widths", "locations", "priors", "term")
 SEQUENTIAL = ("sequential", "looks")
-MANY_TESTS = ("fdr",)
+MANY_TESTS = ("fdr", "trust_prior")
 _OF_CURVES = ("threshold", "model", "against")
 """The fields that sensitivity and sequential evidence share."""
+_SWITCHES = ("sensitivity", "sequential")
 STUDY_FIELDS = (*SENSITIVITY, *SEQUENTIAL, *MANY_TESTS, *_OF_CURVES)
 
 
@@ -42,7 +41,10 @@ def _sensitivity(call: Call, vary: str = "width", **options: Any) -> tuple[Resul
 def _model_prior(
     call: Call, model: str | None = None, against: str | None = None, **others: Any
 ) -> tuple[Result, Result]:
-    """This needs no sweep, and so serves models that have no width, such as two points."""
+    """This needs no sweep, and so serves models that have no width, such as labelled ones."""
+    from bayesbox.studies.pairs import choose_pair, main_question
+    from bayesbox.studies.priors.model_prior import ModelPriorCurve
+
     if others:
         raise InputError(f"{listed(list(others))} cannot be used when the model prior is varied")
     question = main_question(result := call())
@@ -57,11 +59,11 @@ def _sequential(call: Call, **options: Any) -> tuple[Result, Result]:
     return course.whole, course
 
 
-def _many_tests(call: Call, fdr: float) -> tuple[Result, Result]:
+def _many_tests(call: Call, **options: Any) -> tuple[Result, Result]:
     result = call()
     if not result.shape:
         raise InputError("fdr= needs a batch of tests, such as --by or a list of numbers makes")
-    return result, bayesbox.many_tests(result, fdr=fdr)
+    return result, bayesbox.many_tests(result, **options)
 
 
 _STUDIES: dict[tuple[str, ...], Callable[..., tuple[Result, Result]]] = {
@@ -113,6 +115,9 @@ class Studied(Analysis, frozen=True):
     fdr: Annotated[
         Number, Option("Select from a batch at this false discovery rate.", "RATE", typed.number)
     ] = None
+    trust_prior: Annotated[
+        bool | None, Option("Select more, taking H1's prior to describe the real effects.")
+    ] = None
 
     def compute(self, open_file: Callable[[], Table]) -> tuple[Result, ...]:
         arguments = self.arguments()
@@ -127,5 +132,5 @@ class Studied(Analysis, frozen=True):
         if asked == [SEQUENTIAL] and not (self.file or self.lists_are_steps):
             raise InputError("sequential= needs the observations in order, from file=")
         call = self.call(arguments, open_file)
-        options = {name: value for name, value in options.items() if value is not True}
+        options = {name: value for name, value in options.items() if name not in _SWITCHES}
         return _STUDIES[asked[0]](call, **options) if asked else (call(),)
