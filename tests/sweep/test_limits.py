@@ -168,3 +168,8 @@ def test_an_empty_batch_of_black_boxes():
     nothing = np.ones(0)
     for prior in stats.lognorm(nothing), bb.Density("a", 0, 1, args={"a": nothing}):
         assert bb.update(prior, L.Custom("exp(-theta)")).mean().shape == (0,)
+
+
+def test_a_cliff_that_hides_where_the_function_is_undefined():
+    likelihood = L.Custom.from_log(lambda t: np.where(t >= 6.1, 0, -np.inf) - 900 * np.log(t / 6.1))
+    assert_marginal(bb.Uniform(-10, 10), likelihood, math.log(6.1 / 899 / 20))

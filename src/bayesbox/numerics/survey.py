@@ -317,7 +317,7 @@ def _ranks(sorted_rows: NDArray[np.intp]) -> NDArray[np.intp]:
 
 
 def _underflow_limits(x: Array, logs: Array) -> tuple[Array, Array]:
-    """The outermost points with a positive value, on each side where it has died away by then."""
+    """On each side where the function dies away, the last point at which it is to be believed."""
     if not np.isnan(logs.max()):
         return -INFINITY, INFINITY
     row, limits = np.arange(x.shape[1]), []
@@ -327,5 +327,6 @@ def _underflow_limits(x: Array, logs: Array) -> tuple[Array, Array]:
         is_zero = np.maximum(logs_in[first - 1, row], logs_in[first - 2, row]) == -np.inf
         # An overflow comes far out. A NaN that starts at 0 marks the end of the function's domain.
         overflows = (logs_in[first, row] < faint) & (x_in[first, row] * x_in[0] > 0)
-        limits.append(np.where((is_zero | overflows) & (first >= 2), x_in[first, row], no_limit))
+        limit = x_in[first - is_zero, row]
+        limits.append(np.where((is_zero | overflows) & (first >= 2), limit, no_limit))
     return limits[0], limits[1]
