@@ -35,6 +35,10 @@ class _End(NamedTuple):
     drift: Array
     """How much the power changes a little farther out, which is how far it can be trusted."""
 
+    def amend(self, rows: NDArray[np.intp], other: "_End", is_better: NDArray[np.bool_]) -> None:
+        for field, values in zip(self, other, strict=True):
+            field[rows[is_better]] = values[is_better]
+
 
 def as_if_unrounded(log_at: LogAt, theta: Points, bounds: tuple[Array, Array]) -> Array:
     """Offsets have shape (nodes, panels), nearest first. The function is defined within bounds."""
@@ -87,15 +91,17 @@ def _end(
     # The most doubles that the first probe can be from the anchor, with the last still in range.
     most = np.floor(room / abs(unit) / (_DOUBLINGS[-1] + 1))
     end = _fitted(log_at, anchor, unit * np.clip(most, 1, _FEW), panels)
+    is_singular, is_curved = end.power < -0.01, (abs(end.power) < 0.01) & (end.drift > 1e-9)
     # A function such as 1 − θ/0.7 rounds again inside, and is cleaner from farther off.
-    (singular,) = ((end.power < -0.01) & (most >= _MANY)).nonzero()
-    if singular.size:
-        coarse = _fitted(log_at, anchor[singular], _MANY * unit[singular], panels[singular])
+    if (rows := np.flatnonzero(is_singular & (most >= _MANY))).size:
+        coarse = _fitted(log_at, anchor[rows], _MANY * unit[rows], panels[rows])
         # If they disagree, the singular point is not the anchor but lies a little beyond it.
-        agrees = abs(coarse.power - end.power[singular]) < 0.6 * abs(coarse.power)
-        is_better = agrees & (coarse.drift < np.maximum(end.drift[singular], 1e-6))
-        for field, values in zip(end, coarse, strict=True):
-            field[singular[is_better]] = values[is_better]
+        agrees = abs(coarse.power - end.power[rows]) < 0.6 * abs(coarse.power)
+        end.amend(rows, coarse, agrees & (coarse.drift < np.maximum(end.drift[rows], 1e-6)))
+    # A smooth function that bends even over these few doubles is better followed one by one.
+    if (rows := np.flatnonzero(is_curved)).size:
+        fine = _fitted(log_at, anchor[rows], unit[rows], panels[rows])
+        end.amend(rows, fine, fine.drift < end.drift[rows] / 16)
     return end
 
 

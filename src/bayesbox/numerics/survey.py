@@ -285,7 +285,7 @@ def _corners(x: Array, logs: Array) -> _Brackets | None:
         return None
     index, row = is_corner.nonzero()
     index += 4
-    height = np.maximum(logs[index - 1, row], logs[index + 1, row])
+    height = logs[index + np.array([[-1], [0], [1]]), row].max(axis=0)
     corners = _Brackets(row, x[index - 1, row], x[index, row], x[index + 1, row], *[height] * 3)
     # Where a function underflows it has a corner too, of no interest.
     return corners.take((height > logs.max(axis=0)[row] - 600).nonzero()[0])
