@@ -19,6 +19,7 @@ from bayesbox.display.render import visible
 from bayesbox.display.result import Result
 from bayesbox.errors import InputError
 from bayesbox.reporting import report
+from bayesbox.tabular.progress import progress
 
 T = TypeVar("T")
 
@@ -68,7 +69,7 @@ class Destination:
 
     def write(self, outcomes: Sequence[Outcome]) -> None:
         """No file takes its place until all of them are complete."""
-        with collecting() as messages, ExitStack() as drafts:
+        with collecting() as messages, progress("Writing"), ExitStack() as drafts:
             if self.explain:
                 workings = _where_possible(outcomes, "--explain", lambda o: o.basis.explain())
                 outcomes = [replace(o, working=workings.get(i)) for i, o in enumerate(outcomes)]

@@ -1,6 +1,8 @@
 """Running analyses, from wherever they were stated."""
 
+import os
 from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import lru_cache, partial
 
@@ -10,6 +12,7 @@ from bayesbox.display.document import Document, Heading
 from bayesbox.display.explanation import Explanation
 from bayesbox.display.result import Result
 from bayesbox.tabular import Table, read_table
+from bayesbox.tabular.progress import progress
 
 
 @dataclass(frozen=True)
@@ -45,6 +48,7 @@ class Runner:
 
     def run(self, analysis: Analysis, *, default_title: str = "") -> Outcome:
         read = self._read_stdin if analysis.file == "-" else self._read_file
-        with collecting() as messages:
+        is_typed_in = analysis.file == "-" and os.isatty(0)
+        with collecting() as messages, nullcontext() if is_typed_in else progress("Working"):
             results = analysis.compute(partial(read, analysis.file, **analysis.file_options()))
         return Outcome(analysis, analysis.title or default_title, results, tuple(messages))
