@@ -9,6 +9,7 @@ from scipy.special import logsumexp
 
 import bayesbox as bb
 from bayesbox.analyses.linear import factorial as routes
+from bayesbox.analyses.linear.sampling import Estimate, integrate
 from tests.linear.reference import brute_force, factorial
 
 REFERENCE_ERROR = 2e-7
@@ -237,3 +238,14 @@ def test_printing_says_which_factors_were_taken_to_be_within_subjects():
     data = factorial(id=6, a=2).assign(group=lambda rows: rows["id"] % 2)
     lines = str(bb.anova("y ~ a + group", data, subject="id")).splitlines()
     assert ["Within", "subjects", "a"] in map(str.split, lines)
+
+
+def test_errors_that_a_model_shares_with_the_baseline_cancel():
+    def log_f(log_g):
+        return -((log_g.T**2).sum(axis=1) + (log_g[0] * log_g[1]) ** 2 / 20) / 2
+
+    baseline = integrate(log_f, np.zeros(2), np.ones(2), Estimate(0, 0))
+    wider = integrate(log_f, np.zeros(3), np.ones(3), baseline)
+    # The third dimension is an independent standard normal.
+    assert abs(wider.log_value - baseline.log_value - np.log(2 * np.pi) / 2) < 1e-3
+    assert wider.error < baseline.error

@@ -53,7 +53,7 @@ class Blocks:
         cells = design.cells
         blocked = _terms_of_widest_unit(design)
         places, start = {}, 1
-        for term in (*fixed_terms, *design.random_terms):
+        for term in (*design.random_terms, *fixed_terms):
             if term not in blocked and term not in design.covariate_terms:
                 places[term] = slice(start, start + cells.width(term))
                 start = places[term].stop

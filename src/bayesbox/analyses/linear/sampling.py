@@ -6,14 +6,15 @@ points mapped through that density leave a weight that is almost constant. Where
 for one effect there are several modes, and the density is a mixture with a component for each.
 """
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from functools import lru_cache
 
 import numpy as np
 from scipy.special import exprel
 
 from bayesbox.checks import Array
+from bayesbox.numerics.special import log_sum
 
 LogFunction = Callable[[Array], Array]
 """From (dimensions, points) to (points,)."""
@@ -25,6 +26,8 @@ _REPLICATES = 16
 _STANDARD_ERRORS = 5
 _FIRST_POINTS, _MOST_POINTS = 128, 2**17
 _POINTS_AT_ONCE = 2**12
+_SHARED_DIMENSIONS = 16
+"""Models with at most this many g's take their points from one sequence."""
 _MOST_COMPONENTS = 16
 _GAP_POWER = 0.6
 """A component that fills a gap is broadened, to cover the neighbourhood too."""
@@ -33,26 +36,51 @@ _SLICE_REACH = 40.0
 _DIFFERENCE = 0.02
 
 
-def integrate(log_f: LogFunction, prior_modes: Array, far: Array) -> tuple[float, float]:
-    """The log of the integral, and its error: five standard errors over independent scramblings.
+@dataclass(frozen=True)
+class Estimate:
+    """The log of an integral, and its error: five standard errors over independent scramblings.
+
+    `stages` holds the log of each scrambling's own estimate, by the number of points used so far.
+    """
+
+    log_value: float
+    error: float
+    stages: Mapping[int, Array] = field(default_factory=dict)
+
+
+def integrate(log_f: LogFunction, prior_modes: Array, far: Array, baseline: Estimate) -> Estimate:
+    """The integral, with the error of its ratio to the `baseline`.
 
     The search for modes starts from `far`, where no effect is shrunk, and from there with each
-    term in turn held back to its `prior_modes` value.
+    term in turn held back to its `prior_modes` value. The baseline's g's come first and are given
+    the same points, so much of the two errors is shared, and cancels in the ratio.
     """
     starts = np.column_stack([far, np.where(np.eye(far.size), prior_modes, far)])
     components = [_Component.fit(log_f, mode) for mode in _find_modes(log_f, starts).T]
     mixture = _Mixture(log_f, components)
     while True:
-        log_integral, error = mixture.estimate()
+        logs = mixture.stages[mixture.n_points]
+        if (shared := baseline.stages.get(mixture.n_points)) is not None:
+            log_ratio, error = _average(logs - shared)
+            if error <= TARGET_ERROR:
+                return Estimate(baseline.log_value + log_ratio, error)
+        log_value, error = _average(logs)
+        estimate = Estimate(log_value, error + baseline.error, mixture.stages)
         if not error > TARGET_ERROR:
-            return log_integral, error
+            return estimate
         if len(components) < _MOST_COMPONENTS and (gap := mixture.gap()) is not None:
             components = [*components, _Component.fit(log_f, gap, power=_GAP_POWER)]
             mixture = _Mixture(log_f, components)
         elif mixture.n_points * len(components) < _MOST_POINTS:
             mixture.extend(min(mixture.n_points, _POINTS_AT_ONCE))
         else:
-            return log_integral, error
+            return estimate
+
+
+def _average(logs: Array) -> tuple[float, float]:
+    """The log of the mean of the scramblings' estimates, and its error."""
+    log_mean = log_sum(logs) - np.log(_REPLICATES)
+    return log_mean, _STANDARD_ERRORS * np.exp(logs - log_mean).std(ddof=1) / np.sqrt(_REPLICATES)
 
 
 def _evaluate(log_f: LogFunction, points: Array) -> Array:
@@ -153,12 +181,14 @@ class _Mixture:
         self._sums = np.zeros(_REPLICATES)
         self._heaviest = 0.0, components[0].anchor
         self.n_points = 0
+        self.stages: dict[int, Array] = {}
         self.extend(_FIRST_POINTS)
 
     def extend(self, count: int) -> None:
         dims = self._components[0].anchor.size
         # The short stretches that most models stop at are worth keeping; long ones are too big.
-        uniform = (_kept_sobol if count <= 1024 else _sobol)(dims, self.n_points, count)
+        sobol = _kept_sobol if count <= 1024 else _sobol
+        uniform = sobol(max(dims, _SHARED_DIMENSIONS), self.n_points, count)[:dims]
         points = np.hstack([component.place(uniform) for component in self._components])
         values = np.exp(self._log_f(points) - self._offset)
         densities = np.exp([component.logpdf(points) for component in self._components])
@@ -169,14 +199,10 @@ class _Mixture:
         weights = values / (self._shares @ densities)
         self._sums += self._shares @ weights.reshape(len(densities), _REPLICATES, count).sum(axis=2)
         self.n_points += count
+        self.stages[self.n_points] = self._offset + np.log(self._sums / self.n_points)
         influence = weights * np.repeat(self._shares, _REPLICATES * count)
         if influence.max() > self._heaviest[0]:
             self._heaviest = influence.max(), points[:, influence.argmax()].copy()
-
-    def estimate(self) -> tuple[float, float]:
-        mean = self._sums.mean()
-        error = _STANDARD_ERRORS * self._sums.std(ddof=1) / np.sqrt(_REPLICATES) / mean
-        return self._offset + np.log(mean / self.n_points), error
 
     def gap(self) -> Array | None:
         """A point where the mixture is so thin that one weight sways the estimate, if any."""
@@ -195,4 +221,4 @@ def _sobol(dims: int, start: int, count: int) -> Array:
     return np.ascontiguousarray(np.vstack(stretches).T + 2.0**-31)
 
 
-_kept_sobol = lru_cache(maxsize=48)(_sobol)
+_kept_sobol = lru_cache(maxsize=24)(_sobol)

@@ -16,6 +16,7 @@ from bayesbox.display.plots import Charts
 from bayesbox.errors import Status, Statuses
 from bayesbox.inference.comparison import ModelPrior
 from bayesbox.numerics.g_prior import g_prior_log_bf
+from bayesbox.tabular.wording import counted
 
 _MOST_EFFECTS = 10**6
 
@@ -138,5 +139,5 @@ class LinearTest(BayesTest):
     def data_text(self) -> str:
         p, statistic = int(self.summary.effect_df), float(self.summary.statistic)
         if self.summary.is_regression:
-            return f"R² = {statistic:.12g}, n = {self.n:,}, {p:,} predictor{'s' * (p > 1)}"
+            return f"R² = {statistic:.12g}, n = {self.n:,}, {counted(p, 'predictor')}"
         return f"F({p}, {self.n - p - 1}) = {format_number(statistic)}, n = {self.n:,}"
