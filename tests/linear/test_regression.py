@@ -179,3 +179,11 @@ def test_rounding_error_is_not_taken_for_noise(shifted):
     data[shifted] += 1e9
     with pytest.raises(ValueError, match="perfectly"):
         bb.regression("y ~ a + b", data)
+
+
+def test_single_precision_rounding_is_not_noise_either():
+    data = generated(names="ab").astype(np.float32)
+    exact = bb.regression("y ~ a + b", data.astype(float)).log_relative
+    assert bb.regression("y ~ a + b", data).log_relative == pytest.approx(exact)
+    with pytest.raises(ValueError, match="perfectly"):
+        bb.regression("y ~ a + b", data.assign(y=data["a"] + data["b"]))

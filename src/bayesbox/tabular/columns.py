@@ -1,7 +1,7 @@
 """Whole columns in memory, for the analyses that need every row."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -21,6 +21,7 @@ class Columns:
     numbers: Mapping[str, Array]
     factors: Mapping[str, Factor]
     notes: tuple[str, ...] = ()
+    is_single_precision: bool = False
 
     def complete(self) -> tuple["Columns", int]:
         """The rows with nothing missing, without unused levels, and how many were dropped."""
@@ -29,7 +30,7 @@ class Columns:
         kept = np.all(present, axis=0)
         numbers = {name: values[kept] for name, values in self.numbers.items()}
         factors = {name: factor[kept] for name, factor in self.factors.items()}
-        return Columns(numbers, factors, self.notes), int(np.sum(~kept))
+        return replace(self, numbers=numbers, factors=factors), int(np.sum(~kept))
 
 
 def read_columns(
@@ -55,4 +56,4 @@ def _read(rows: Rows) -> Columns:
     factors = {name: to_factor(rows.table, name, fetched[k]) for k, name in rows.labels.items()}
     notes = [note for name, factor in factors.items() for note in note_lookalikes(name, factor)]
     numbers = {name: fetched[x] for x, name in rows.numbers.items()}
-    return Columns(numbers, factors, (*rows.notes, *notes))
+    return Columns(numbers, factors, (*rows.notes, *notes), rows.is_single_precision)

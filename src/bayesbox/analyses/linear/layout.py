@@ -92,8 +92,8 @@ def subject_terms(rows: Factors, subject: str) -> list[Term]:
 def summarise(
     columns: Columns, response: str, rows: Factors, fixed: Sequence[Term], random: Sequence[Term]
 ) -> Design:
-    y = standardise(response, columns.numbers[response])
-    numbers = {k: standardise(k, x).values for k, x in columns.numbers.items() if k != response}
+    y = standardise(columns, response)
+    numbers = {x: standardise(columns, x).values for x in columns.numbers if x != response}
     values, covariate_terms = y.values[:, None], {}
     if sloped := [term for term in fixed if set(term) & set(numbers)]:
         widths = [

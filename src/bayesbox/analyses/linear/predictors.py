@@ -79,7 +79,7 @@ def regression(
     columns, sample = read_sample(
         table, formula, numbers=names, min_rows=len(terms) + 2, options=options
     )
-    standardised = (standardise(name, columns.numbers[name]) for name in names)
+    standardised = (standardise(columns, name) for name in names)
     values, means, lengths, rounding = map(np.array, zip(*standardised, strict=True))
     fit = _Fit(np.asarray(np.linalg.qr(values.T, mode="r")), means, lengths)
     refuse_collinear(fit.triangle, [*space.common_names, *space.term_names])

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from bayesbox import checks
+from bayesbox.analyses.samples import coarseness_of
 from bayesbox.checks import Array
 from bayesbox.errors import InputError
 from bayesbox.tabular import Columns, Table, read_columns
@@ -75,7 +76,9 @@ class Standardised(NamedTuple):
     rounding: float
 
 
-def standardise(name: str, values: Array) -> Standardised:
+def standardise(columns: Columns, name: str) -> Standardised:
+    values = columns.numbers[name]
+    coarseness = coarseness_of(np.dtype(np.float32)) if columns.is_single_precision else 1
     # A power of two scales without rounding, and keeps the squares of 1e200 finite.
     unit = 2.0 ** (np.frexp(abs(values).max())[1] - 1)
     scaled = values / unit
@@ -83,7 +86,7 @@ def standardise(name: str, values: Array) -> Standardised:
     centred = scaled - mean
     centred -= centred.mean()
     length = np.sqrt(centred @ centred)
-    rounding = ROUNDING * np.sqrt(values.size)
+    rounding = ROUNDING * coarseness * np.sqrt(values.size)
     if length <= rounding:
         raise InputError(
             f"column {name!r} is constant, up to rounding error, in the {values.size} rows used;"
