@@ -13,7 +13,7 @@ from tests.sweep.tally import REFUSED, RIGHT, WITHIN_ERROR, WRONG, Tally
 
 # Each of these was once answered wrongly, or refused without need.
 HARD_SEEDS = [178, 239, 264, 372, 464, 488, 933, 1113, 1120, 1125, 1250, 1256, 1315, 1888, 2130]
-HARD_SEEDS += [2143, 2278, 2284, 2424, 3120, 3483, 3496, 3662, 4754, 21176, 22812]
+HARD_SEEDS += [2143, 2278, 2284, 2424, 3120, 3483, 3496, 3662, 4754, 21176, 22812, 31058]
 
 
 @pytest.mark.parametrize("seeds", [range(40), range(40, 80), HARD_SEEDS], ids=["a", "b", "hard"])

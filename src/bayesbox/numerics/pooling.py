@@ -12,16 +12,31 @@ from numpy.typing import NDArray
 from bayesbox.checks import Array
 from bayesbox.numerics.batch import shape_of
 from bayesbox.numerics.families import ZERO
-from bayesbox.numerics.kernel import Curve, Kernel, Landmark, Points, merged
+from bayesbox.numerics.kernel import LARGE_LOG, Curve, Kernel, Landmark, Points, merged
 from bayesbox.numerics.survey import survey
 
 _VALUES_AT_ONCE = 2**15
+_MOST_TRIED = 8
 
 
 def multiply(curves: Sequence[Curve]) -> Curve:
     kernels = merged([kernel for curve in curves for kernel in curve.kernels])
+
+    def height_at(reference: Array) -> Array:
+        return sum((curve.log_height_at(reference) for curve in curves), ZERO)
+
     reference = _narrowest_peak(kernels)
-    return Curve(kernels, reference, sum((c.log_height_at(reference) for c in curves), ZERO))
+    height = height_at(reference)
+    # If the factors conflict, a needlessly low height would cancel on the way to the posterior.
+    if np.count_nonzero(is_low := height < -LARGE_LOG):
+        for kernel in kernels[:_MOST_TRIED]:
+            peak = _narrowest_peak([kernel])
+            is_higher = is_low & ((own := height_at(peak)) > height)
+            reference, height = (
+                np.where(is_higher, peak, reference),
+                np.where(is_higher, own, height),
+            )
+    return Curve(kernels, reference, height)
 
 
 def multiply_along(curve: Curve, axis: int) -> Curve:
