@@ -8,6 +8,7 @@ import pytest
 import bayesbox as bb
 from bayesbox import likelihoods as L
 from bayesbox.evidence import shortcuts
+from bayesbox.likelihoods.two_groups import OddsRatio
 from bayesbox.numerics import measure
 
 SIZE = 300
@@ -24,6 +25,7 @@ estimates = L.NormalEstimate(rng.normal(0, 5, SIZE), spread(1e-4, 10))
 nothing = L.Poisson([]).prod()
 cut = rng.uniform(0.05, 0.95, SIZE)
 sizes = spread(3, 1e5).round()
+arms = [each for share in (cut, cut**1.1) for each in (np.floor(trials * share), trials)]
 
 # At least one pair for every entry in the table of shortcuts.
 PAIRS = [
@@ -40,6 +42,7 @@ PAIRS = [
     (bb.Cauchy(0, spread(0.01, 10)), L.TStatistic(rng.normal(0, 4, SIZE), sizes)),
     (bb.Normal(cut, spread(0.01, 10)), L.TStatistic(rng.normal(0, 4, SIZE), sizes)),
     (bb.Beta(*[spread(0.3, 30)] * 2, lower=-1, upper=1), L.Correlation(2 * cut - 1, sizes)),
+    (bb.Normal(cut, spread(0.01, 10)), OddsRatio(*arms, bb.Normal(-1, spread(0.1, 10)).parts)),
 ]
 
 
@@ -107,12 +110,16 @@ def test_working_memory_does_not_grow_with_the_batch(monkeypatch):
     assert working(200_000) < 1.5 * working(40_000)
 
 
-def test_importing_loads_nothing_heavy():
-    heavy = ["scipy.stats", "scipy.optimize", "scipy.linalg", "pandas", "matplotlib", "rich",
-             "click", "narwhals", "duckdb", "jinja2", "formulaic"]  # fmt: skip
-    script = f"import sys, bayesbox; print([m for m in {heavy} if m in sys.modules])"
+def test_importing_loads_only_numpy_and_scipy_special():
+    script = """
+import sys, numpy.polynomial, numpy.typing, scipy.special
+before = set(sys.modules)
+import bayesbox
+print(*set(sys.modules) - before)
+"""
     output = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
-    assert output.stdout.strip() == "[]"
+    packages = {name.partition(".")[0] for name in output.stdout.split()}
+    assert packages - sys.stdlib_module_names == {"bayesbox"}
 
 
 def test_a_bad_thread_count_is_refused(monkeypatch):

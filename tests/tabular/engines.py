@@ -1,6 +1,7 @@
 """The same columns in every kind of frame."""
 
 import duckdb
+import numpy as np
 import pandas as pd
 import polars as pl
 import pyarrow as pa
@@ -14,7 +15,9 @@ def _dask(columns):
 
 
 def _categorical(columns):
-    frame = pd.DataFrame(columns).convert_dtypes().set_axis([0] * len(pd.DataFrame(columns)))
+    # Some versions of pandas warn as they try an infinite value as an integer.
+    with np.errstate(invalid="ignore"):
+        frame = pd.DataFrame(columns).convert_dtypes().set_axis([0] * len(pd.DataFrame(columns)))
     return frame.astype(dict.fromkeys(frame.select_dtypes("string"), "category"))
 
 
