@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 
 from bayesbox.checks import Array
-from bayesbox.evidence.marginal import weigh
-from bayesbox.numerics.batch import flat_rows, shape_of
+from bayesbox.numerics.batch import flat_rows, in_blocks, shape_of
 from bayesbox.numerics.families import ZERO, NormalKernel
 from bayesbox.numerics.kernel import EPSILON, Curve, Kernel, Landmark, Points, points_at
 from bayesbox.numerics.log_odds import LogOddsKernel, TwoGroupsKernel, under_normal
-from bayesbox.numerics.parts import Parts
+from bayesbox.numerics.parts import ALL_OK, Parts
+from bayesbox.numerics.quadrature import Integral
+from bayesbox.numerics.separable import both_groups
 from bayesbox.numerics.special import finite_or_zero
 
 
@@ -37,6 +38,8 @@ class NestedKernel(Kernel):
 
 def log_marginal(prior: Parts, likelihood: Curve) -> tuple[Array, Array]:
     """The log of a likelihood averaged over any prior, and its error."""
+    from bayesbox.evidence.marginal import weigh  # whose shortcuts include the one below
+
     evidence = weigh([prior], likelihood)
     return evidence.offset + evidence.log_relative[0], evidence.log_error[0]
 
@@ -73,6 +76,22 @@ class LogOddsRatioKernel(NestedKernel):
 
     def curve(self, log_height: Array) -> Curve:
         return Curve((self,), self.landmarks()[0].location, log_height)
+
+
+def odds_ratio_integral(
+    prior: NormalKernel, groups: LogOddsRatioKernel, lower: Array, upper: Array
+) -> Integral | None:
+    """A shortcut for two whole normal priors, and counts that are not few."""
+    baseline, (peak, width, _) = _as_normal(groups.baseline), groups.landmarks()[0]
+    is_whole = np.isinf(lower) & np.isinf(upper) & (lower < upper)
+    if baseline is None or not (is_whole & (width < prior.scale) & (width < 0.5)).any():
+        return None
+    loc, precision, height = baseline
+    priors = (prior.loc + prior.residual, prior.scale**-2), (loc, precision)
+    log, error = in_blocks(both_groups, groups.a, groups.b, *priors, block_size=1024)
+    log = log + height - precision / 2 * ((groups.a.peak() + groups.b.peak()) / 2 - loc) ** 2
+    error = error + groups.a.rounding(peak) + groups.b.rounding(peak) + 4 * EPSILON * abs(log)
+    return Integral(peak, np.where(is_whole, log, np.nan), error, ALL_OK)
 
 
 def _as_normal(prior: Parts) -> tuple[Array, Array, Array] | None:

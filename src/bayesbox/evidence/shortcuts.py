@@ -6,6 +6,7 @@ import numpy as np
 
 from bayesbox.checks import Array
 from bayesbox.evidence.closed_forms import family_integral, flat_integral
+from bayesbox.evidence.nuisance import LogOddsRatioKernel, odds_ratio_integral
 from bayesbox.evidence.point_null import point_null_integral
 from bayesbox.numerics.batch import flat_rows, in_sized_blocks
 from bayesbox.numerics.families import (
@@ -34,6 +35,7 @@ SHORTCUTS: dict[tuple[type[Kernel], ...], Shortcut] = {
     (StudentKernel, NoncentralTKernel): point_null_integral,
     (NormalKernel, NoncentralTKernel): point_null_integral,
     (BetaKernel, PearsonKernel): point_null_integral,
+    (NormalKernel, LogOddsRatioKernel): odds_ratio_integral,
 }
 
 
