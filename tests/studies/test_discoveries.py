@@ -95,6 +95,19 @@ def test_a_map_in_which_hundreds_of_nulls_pass_a_bayes_factor_of_three():
     assert found.null_share == pytest.approx(0.975, abs=0.015)
 
 
+@pytest.mark.parametrize("prior", [None, bb.Normal(0, 5)])
+def test_no_power_is_lost_to_benjamini_and_hochberg_when_the_prior_is_too_wide(prior):
+    t = simulated_t(np.random.default_rng(3), np.repeat([0.7, 0], [800, 31_200]), 30)
+    expected = stats.false_discovery_control(2 * stats.t.sf(abs(t), 29)) <= 0.05
+    selected = bb.many_tests(bb.ttest_from_t(t, 30, prior=prior)).selected
+    assert (selected != expected).sum() < 0.01 * expected.sum()
+
+
+def test_a_test_that_favours_h0_is_never_a_discovery():
+    tests = bb.ttest_from_t([2.6, 2.7, 2.8, 9], 100_000)
+    assert list(bb.many_tests(tests).selected) == list(tests.bf10 > 1) == [0, 0, 0, 1]
+
+
 RNG = np.random.default_rng(8)
 SIZES = RNG.integers(10, 200, 20_000)
 FEW = SIZES[:2000]
@@ -147,6 +160,7 @@ def test_rows_keep_their_labels():
         (bb.ttest_from_t(2, 9), 0.05, "at least 2"),
         ([1, 2], 5, "between 0 and 1"),
         ("x", 0.1, "number"),
+        ([bb.ttest_from_t(2, 9)] * 2, 0.1, "not a list of results"),
     ],
 )
 def test_bad_input_is_refused(tests, fdr, words):

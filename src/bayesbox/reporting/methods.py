@@ -98,7 +98,7 @@ _BY_RESULT = {
     Trajectory: "The Bayes factor is worked out at each look, from all the data up to that look.",
     Discoveries: "Each H0 is taken to be true with one unknown probability, which has a uniform"
     " prior and is learnt from the batch. Tests are selected in order of their Bayes factors, for"
-    " as long as the expected share of true nulls among them stays within the stated rate.",
+    " as long as the number of true nulls expected among them stays within the stated rate.",
     Posterior: "The posterior is the prior times the likelihood, divided by the sum or integral of"
     " that product, which is the marginal likelihood (Jeffreys, 1961). Intervals have equal tails.",
 }
@@ -115,6 +115,9 @@ _NUMERICS = (
 
 def methods_of(result: Result) -> str:
     sentences = _model(result)
+    if isinstance(result, Discoveries):
+        source = "the posterior" if result.trust_prior else "chance alone, were every H0 true"
+        sentences += [f"That expectation comes from {source}."]
     if basis := basis_of(result):
         sentences, result = sentences + _model(basis), basis
     if isinstance(result, EffectTest | MetaAnalysis) and result.hypotheses.null_interval:

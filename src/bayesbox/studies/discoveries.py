@@ -25,6 +25,7 @@ _BLOCK = 2048
 _DEPTH = 25.0
 """The posterior of the share is followed until its log has fallen by this much."""
 _SHOWN = 10
+_IF_TRUSTED = "if H1's prior describes the real effects"
 
 
 def many_tests(
@@ -32,19 +33,20 @@ def many_tests(
 ) -> "Discoveries":
     """Weigh a batch of tests together, and select those that can be called discoveries.
 
-    Each H0 is true with one unknown probability, which has a uniform prior and is learnt from the
-    batch. This takes the place of any `model_prior`. Tests are selected in order of their Bayes
-    factors, for as long as the posterior expected share of true nulls among them is at most `fdr`.
+    Tests are selected in order of their Bayes factors, among those that favour H1, for as long as
+    the number of nulls that would pass by chance is at most `fdr` times the number selected. The
+    rate then holds whatever the real effects are. That number is worked out if H0 is a point and
+    the statistic's distribution is known. Otherwise it is bounded, by P(BF10 ≥ K | H0) ≤ 1/K, at a
+    cost in power.
 
-    That expectation trusts H1's prior to describe the real effects. So the number of nulls that
-    would pass by chance must also be at most `fdr` times the number selected, and the rate then
-    holds whatever the effects are. That number is worked out if H0 is a point and the statistic's
-    distribution is known. Otherwise it is bounded, by P(BF10 ≥ K | H0) ≤ 1/K, at a cost in power.
+    For the posterior probabilities, each H0 is true with one unknown probability, which has a
+    uniform prior and is learnt from the batch. This takes the place of any `model_prior`.
 
     Args:
         tests: The result of a batch of tests, or an array of their *log* Bayes factors.
         fdr: The false discovery rate to hold.
-        trust_prior: Whether to select by the posterior expectation alone.
+        trust_prior: Select instead while the posterior expected share of nulls among those selected
+            is at most `fdr`. That holds the rate only if H1's prior describes the real effects.
 
     >>> import bayesbox as bb
     >>> found = many_tests(bb.ttest_from_t([0.3, -1.2, 5.5, 0.8, 2.6, -0.1, -4.8, 1.5], 30))
@@ -54,6 +56,11 @@ def many_tests(
     rate = single("fdr", fdr)
     checks.require(0 < rate < 1, "fdr must lie strictly between 0 and 1", rate)
     checks.one_of("trust_prior", trust_prior, (False, True))
+    if isinstance(tests, list | tuple) and tests and isinstance(tests[0], Result):
+        raise InputError(
+            "tests must be one batch of tests, not a list of results; run them in one call, or pass"
+            " [result.log_bf10 for result in results]"
+        )
     result = main_question(tests) if isinstance(tests, Result) else None
     if result is None:
         log_bf = checks.numbers("tests, unless a result,", tests)  # type: ignore[arg-type]
@@ -91,17 +98,11 @@ class Discoveries(Result, checks.Immutable):
         self.null_share = float(1 - weights @ shares)
         self.null_share_interval = _null_interval(shares, density)
         of_null, of_effect = _posteriors(likelihoods, shares, weights)
-        selected = np.arange(1, ranked.size + 1)
-        rates = of_null.cumsum() / selected
-        proviso = "if H1's prior describes the real effects"
-        if not trust_prior:
-            by_chance = None if result is None else expected_by_chance(result, ranked)
-            proviso = "whatever the real effects are"
-            if by_chance is None:
-                by_chance = ranked.size * np.exp(-ranked.clip(0, 700))
-                proviso += ", by a cautious bound; trust_prior=True may select more"
-            rates = np.maximum(rates, by_chance / selected)
-        self._proviso = proviso
+        if trust_prior:
+            false, self._proviso = of_null.cumsum(), _IF_TRUSTED
+        else:
+            false, self._proviso = _false_by_chance(result, ranked)
+        rates = false / np.arange(1, ranked.size + 1)
         # Tests with one Bayes factor are selected together or not at all.
         rates[:-1][ranked[:-1] == ranked[1:]] = 1
         self.q_value = self._placed(np.minimum.accumulate(rates[::-1].clip(max=1))[::-1])
@@ -125,7 +126,7 @@ class Discoveries(Result, checks.Immutable):
             k: getattr(self, k)
             for k in ("log_bf10", "posterior_probability", "q_value", "selected")
         }
-        by = {name + "_" * (name in own): labels for name, labels in self._by().items()}
+        by = {f"{name}_" if name in own else name: labels for name, labels in self._by().items()}
         return {name: values.flatten() for name, values in (by | own).items()}
 
     def charts(self) -> Charts:
@@ -137,24 +138,23 @@ class Discoveries(Result, checks.Immutable):
         if self.result is None:
             return []
         h1, h0 = choose_pair(self.result, None, None)
-        return [("H0", h0), ("H1", h1)] * (h1 != "H1") + setup_lines(self.result)
+        lines = setup_lines(self.result)
+        return lines if h1 == "H1" else [("H0", h0), ("H1", h1), *lines]
 
     def describe(self) -> Document:
         count, size, by = int(self.selected.sum()), self._order.size, self._by()
         lower, upper = map(format_probability, self.null_share_interval)
-        chosen = f"{count:,} at a false discovery rate of {self.fdr:g}"
+        share = f"{format_probability(self.null_share)}, 95% credible interval {lower} to {upper}"
+        tests, chosen = f"{size:,}", f"{count:,} at a false discovery rate of {self.fdr:g}"
+        if left_out := self.log_bf10.size - size:
+            tests += f", leaving out {left_out:,} with no answer"
         if count:
-            chosen += (
-                f": those with BF10 ≥ {format_from_log(self.log_bf10.flat[self._order[count - 1]])}"
-            )
-        left_out = self.log_bf10.size - size
+            least = self.log_bf10.flat[self._order[count - 1]]
+            chosen += f": those with BF10 ≥ {format_from_log(least)}"
         facts = [
             *self._setup(),
-            ("Tests", f"{size:,}" + f", leaving out {left_out:,} with no answer" * bool(left_out)),
-            (
-                "Share of true nulls",
-                f"{format_probability(self.null_share)}, 95% credible interval {lower} to {upper}",
-            ),
+            ("Tests", tests),
+            ("Share of true nulls", f"{share}, {_IF_TRUSTED}"),
             ("Selected", chosen),
             ("The rate holds", self._proviso),
         ]
@@ -176,8 +176,18 @@ class Discoveries(Result, checks.Immutable):
             Heading("Many tests at once"),
             Facts(facts),
             Table([*words, "BF10", "posterior P(H1)", "q value"], rows, text_columns=len(words)),
-            *[f"The {len(rows)} largest Bayes factors are shown."] * (len(rows) < size),
+            *([f"The {len(rows)} largest Bayes factors are shown."] if len(rows) < size else []),
         ]
+
+
+def _false_by_chance(result: Comparison | None, ranked: Array) -> tuple[Array, str]:
+    """The most nulls to expect at or above each log Bayes factor, and when that is so."""
+    expected = None if result is None else expected_by_chance(result, ranked)
+    proviso = "for independent tests, whatever the real effects are"
+    if expected is None:
+        expected = ranked.size * np.exp(-ranked.clip(min=0))
+        proviso = "for any real effects, by a cautious bound; trust_prior=True may select more"
+    return np.where(ranked > 0, expected, np.inf), proviso
 
 
 def _blocks(likelihoods: Array) -> list[Array]:
