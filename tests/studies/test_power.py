@@ -210,6 +210,16 @@ def test_ab_power_is_the_sum_over_tables(n, rate, options):
     assert [power.h1, power.h0] == pytest.approx(expected, abs=1e-8)
 
 
+@pytest.mark.filterwarnings("ignore:power first reaches")
+def test_an_ab_sample_size_finds_the_tip_of_a_tooth():
+    design = Design("ab", effect=0.2, baseline=0.5, threshold={"H1": 10, "H0": np.inf})
+    n = np.arange(1558, 1565)
+    power = design.power(n).h1
+    tip = (np.diff(power) < 0).argmax()
+    assert power[tip] > power[0]
+    assert design.sample_size(power[tip] - 1e-7) == n[tip]
+
+
 def test_power_for_counts_falls_back_and_says_so():
     power = Design("binomial", effect=0.7, threshold=10).power([48, 50])
     assert power.h1 == pytest.approx([0.521, 0.447], abs=6e-4)

@@ -3,6 +3,7 @@
 For counts, power falls back each time a critical value steps to the next whole number. With the
 critical values moved out or in by one count it has an upper and a lower bound, which rise nearly
 steadily. They fence in the sample sizes that can be the first, and those are then tried one by one.
+Where each size is costly, a few are tried, and then the gaps that could hide a high enough tooth.
 """
 
 from collections.abc import Callable
@@ -30,7 +31,7 @@ class Search:
     def __init__(self, plan: Plan, powers: Callable[[Array], Array], goal: float) -> None:
         self._plan, self._powers, self._goal = plan, powers, goal
         self._known: dict[float, Array] = {}
-        self._at_once, self._most_scanned = (3, 40) if plan.is_costly else (15, 200_000)
+        self._at_once, self._most_scanned = (3, 12) if plan.is_costly else (15, 200_000)
 
     def run(self, max_n: float) -> Finding:
         self._climb(max_n)
@@ -44,6 +45,8 @@ class Search:
             first = self._narrow(_EXACT)
             if first is None:
                 return Finding(int(best), float(self._known[best][_EXACT]))
+        if self._plan.is_costly:
+            first = self._comb()
         dips = [n for n, power in self._known.items() if n > first and power[_EXACT] < self._goal]
         return Finding(
             int(first), float(self._known[first][_EXACT]), int(max(dips, default=0)) or None
@@ -73,6 +76,19 @@ class Search:
                 return before if curve == _UPPER else first
             self._try(np.linspace(before, first, self._at_once + 2))
         return None
+
+    def _comb(self) -> float:
+        """Halve each earlier gap in which power could reach the goal, at twice its best pace."""
+        while True:
+            sizes = np.array(sorted(self._known))
+            upper, power, _ = np.transpose([self._known[n] for n in sizes])
+            first, gaps = sizes[power >= self._goal][0], np.diff(sizes)
+            is_fenced_in = (upper[1:] >= self._goal) & (sizes[1:] <= first)
+            rise = 2 * np.max(np.diff(power) / gaps, where=is_fenced_in, initial=0)
+            is_open = is_fenced_in & (gaps > 1) & (power[:-1] + rise * (gaps - 1) >= self._goal)
+            if not is_open.any():
+                return float(first)
+            self._try(sizes[:-1][is_open] + gaps[is_open] // 2)
 
     def _summit(self) -> float:
         """Close in on the size with the highest power, or the last of those that share it."""
