@@ -47,7 +47,11 @@ def test_sensitivity_where_it_applies():
     assert "b is the more probable if its prior probability exceeds 0.2" in to_text(points.document)
     (linear,) = robustness_of(GALLERY["regression"]())
     wider = bb.regression("y ~ a + `$b$`", measurements(), scale=0.5**0.5)
-    assert linear.document[1].rows[1][3] == f"{wider.inclusion_bf('`$b$`'):.4g}"
+    best = wider.names[GALLERY["regression"]().log_posterior.argmax()]
+    (curve,) = linear.charts[0].lines
+    assert curve.y[np.isclose(linear.charts[0].x, 0.5**0.5)] == pytest.approx(
+        wider.log_bf(best, "1")
+    )
     assert robustness_of(coin()) == robustness_of(GALLERY["line of tests"]()) == []
 
 

@@ -130,6 +130,13 @@ def test_linear_models_by_model_and_by_term():
     assert sweep.log_bf10[sweep.widths == 2] == pytest.approx([wider.log_inclusion_bf("g")])
 
 
+def test_a_pair_of_regressions_needs_no_other_model():
+    rows = dict(zip("abcy", np.random.default_rng(3).normal(size=(4, 25)), strict=True))
+    fit, wider = (bb.regression("y ~ a + b + c", rows, keep="a", scale=r) for r in (0.5, 2))
+    sweep = bb.sensitivity(fit, [2], model="b + c", against="c")
+    assert sweep.log_bf10 == pytest.approx([wider.log_bf("b + c", "c")])
+
+
 def test_the_model_prior_at_which_the_verdict_flips():
     models = {"M0": bb.Point(0.5), "M1": bb.Uniform(0.5, 1)}
     curve = bb.sensitivity(bb.compare(models, L.Bernoulli("HHHHHT"))).model_prior

@@ -60,7 +60,8 @@ def _table(result: ContingencyTest) -> Chart:
     (rows, columns), counts = table_names(result), result.table
     down, across = result.source.names or ("", "")
     shares = counts / counts.sum(axis=1, keepdims=True)
-    title, quantity = verdict(result.log_bf10), "share of its row" + f", by {across}" * bool(across)
+    title = verdict(result.log_bf10)
+    quantity = f"share of its row, by {across}" if across else "share of its row"
     if len(rows) > MOST_ROWS or len(columns) > len(PALETTE) or counts.size > 40:
         return HeatMap(
             title=title,

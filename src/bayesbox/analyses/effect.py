@@ -175,5 +175,8 @@ class EffectTest(BayesTest):
 
 def estimate_text(posterior: Distribution) -> str:
     """The median and the equal-tailed interval of a single distribution."""
-    lower, median, upper = format_distinct(posterior.ppf([0.025, 0.5, 0.975]))
+    quantiles = posterior.ppf([0.025, 0.5, 0.975])
+    if quantiles[0] < 0 < quantiles[2] and abs(quantiles[1]) < 1e-9 * abs(quantiles[::2]).min():
+        quantiles[1] = 0  # It is only the integrator's noise.
+    lower, median, upper = format_distinct(quantiles)
     return f"median {median}, 95% credible interval {lower} to {upper}"

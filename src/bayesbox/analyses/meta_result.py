@@ -174,7 +174,7 @@ class MetaAnalysis(Comparison):
         }
         for name, probability in self.posterior_probability.items():
             more[f"posterior_{name.replace(' ', '_')}"] = probability
-        first = {name + "_" * (name in more): v for name, v in self.effect.columns().items()}
+        first = {f"{k}_" if k in more else k: v for k, v in self.effect.columns().items()}
         return first | {name: np.ravel(values) for name, values in more.items()}
 
     def charts(self) -> Charts:
@@ -187,10 +187,12 @@ class MetaAnalysis(Comparison):
         if self.shape:
             return [*effect.describe(), *tau.describe()[: -len(self.notes) or None]]
         setup = [*zip(("H0", "H1"), effect.statements(), strict=True), *effect.prior_lines()]
-        dropped = f", after dropping {effect.dropped:,} with a missing value" * bool(effect.dropped)
+        data = effect.data_text()
+        if effect.dropped:
+            data += f", after dropping {effect.dropped:,} with a missing value"
         error = format_error(max(effect.log_bf10_error, tau.log_bf10_error))
         findings = [
-            ("Data", effect.data_text() + dropped),
+            ("Data", data),
             ("Effect", _verdict(effect, "an effect", "no effect")),
             ("Heterogeneity", _verdict(tau, "heterogeneity", "a fixed effect")),
             ("Numerical error", f"at most {error} in each log BF10"),

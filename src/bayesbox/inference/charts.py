@@ -41,7 +41,7 @@ def posterior_chart(posterior: Posterior) -> Chart:
         varying = parameters(likelihood) | parameters(posterior.prior, "prior's ")
         return batch_chart(posterior, "Posteriors of separate problems", quantity, varying)
     if table := posterior.table:
-        title = "Bayes' rule" + f" for {likelihood}" * (table.labels is None)
+        title = f"Bayes' rule for {likelihood}" if table.labels is None else "Bayes' rule"
         return _table_chart(table, posterior, title, quantity)
     title = f"{posterior.prior.text(brief=True)} updated by {likelihood}"
     return update_chart(posterior.prior, posterior, title, quantity)

@@ -63,7 +63,7 @@ def explain_comparison(
     facts = facts or (_data_lines(likelihood) if likelihood else [])
     blocks: list[Block] = [
         "Bayes' rule: two models' posterior odds are their prior odds times the Bayes factor.",
-        *[Facts(facts)] * bool(facts),
+        *([Facts(facts)] if facts else []),
         *(likelihood_equation(likelihood) if likelihood else []),
         Heading("Check that the model prior totals 1"),
         Equation(f"Σ P(model) = {written_sum(result.log_prior, log_sum(result.log_prior))}"),
@@ -94,7 +94,8 @@ def _numbered(blocks: list[Block]) -> Explanation:
 
 
 def _data_lines(likelihood: Likelihood) -> list[tuple[str, str]]:
-    return [("Data", str(likelihood)), *[("θ", likelihood.meaning)] * bool(likelihood.meaning)]
+    data = "Data", str(likelihood)
+    return [data, ("θ", likelihood.meaning)] if likelihood.meaning else [data]
 
 
 def _error(working: Working, log_error: float) -> list[Block]:
@@ -167,7 +168,9 @@ def _probabilities(result: Comparison, shown: list[int]) -> list[Block]:
         list(map(format_from_log, products[shown])),
         format_probabilities(result.log_posterior[shown]),
     ]
-    rows = [*zip(*columns, strict=True), *[[ELLIPSIS] * 5] * (len(shown) < len(products))]
+    rows = list(zip(*columns, strict=True))
+    if len(shown) < len(products):
+        rows.append((ELLIPSIS,) * 5)
     headers = ["model", "model prior", "marginal likelihood", "product", "posterior"]
     return [
         Heading("Turn the odds into probabilities"),

@@ -69,7 +69,7 @@ class Working:
 
     def _sum_of(self, at_atoms: str, in_density: str) -> str:
         terms = [f"Σ {at_atoms}"] if self.atoms else []
-        return " + ".join(terms + [f"∫ {in_density} dθ"] * self.has_density)
+        return " + ".join([*terms, f"∫ {in_density} dθ"] if self.has_density else terms)
 
     @np.errstate(all="ignore")
     def products(self) -> list[Block]:
@@ -100,7 +100,7 @@ class Working:
             rows = [[f"exactly {row[0]}", *row[1:]] if row[0] != ELLIPSIS else row for row in rows]
             names = [f"density at {name}" for name in names]
         rows += _rows(names, products, products - log_marginal)
-        return Table(["θ", "product", "posterior" + " density" * (not self.atoms)], rows)
+        return Table(["θ", "product", "posterior" if self.atoms else "posterior density"], rows)
 
     def _density_logs(self, x: Array) -> tuple[Array, Array, Array]:
         prior, likelihood = self.prior.logpdf(x), self.likelihood.curve.log_at(points_at(x))
@@ -157,9 +157,8 @@ def _formula(data: Likelihood) -> str:
     match data:
         case L.Bernoulli() | L.Binomial():
             k, n = int(data.successes), int(data.trials)
-            return (
-                f"choose({n}, {k}) × " * isinstance(data, L.Binomial) + f"θ^{k} × (1 − θ)^{n - k}"
-            )
+            powers = f"θ^{k} × (1 − θ)^{n - k}"
+            return f"choose({n}, {k}) × {powers}" if isinstance(data, L.Binomial) else powers
         case L.Poisson():
             k, mean = int(data.count), "θ" if data.exposure == 1 else f"({data.exposure:.8g} θ)"
             return f"{mean}^{k} × exp(−{mean.strip('()')}) / {k}!"

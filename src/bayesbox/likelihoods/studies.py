@@ -28,8 +28,8 @@ class Studies(Batched):
     """Estimates measured from the most precise one, in its standard errors."""
 
     deviations: Vectors
-    variances: Vectors
-    """Infinite for a study that is missing, which then has no weight."""
+    precisions: Vectors
+    """Zero for a study that is missing."""
     centre: Array
     unit: Array
     log_constant: Array
@@ -48,7 +48,7 @@ class Studies(Batched):
         log_constant = np.asarray(-np.sum(np.log(ses) + LOG_ROOT_TWO_PI, -1, where=is_present))
         tau, error = _spread(deviations, variances)
         spread = Landmark(tau * unit[..., 0], error * unit[..., 0])
-        vectors = Vectors.along_last_axis(deviations), Vectors.along_last_axis(variances)
+        vectors = Vectors.along_last_axis(deviations), Vectors.along_last_axis(1 / variances)
         return cls(*vectors, centre[..., 0], unit[..., 0], log_constant, spread)
 
     def pooled(self, tau: Array) -> tuple[Array, Array, Array]:
@@ -57,18 +57,18 @@ class Studies(Batched):
         rows, between = np.broadcast_arrays(self.deviations.rows, between)
         back: Any = ...
         if self.deviations.length > _WORTH_SORTING:
-            distinct, back = np.unique(rows + 1j * between, return_inverse=True)
-            rows, between, back = (
-                distinct.real.astype(np.intp),
-                distinct.imag,
-                back.reshape(rows.shape),
-            )
+            # Complex numbers sort as pairs, but slowly, and one analysis has no need of them.
+            keys = between + 1j * rows if rows.any() else between
+            distinct, back = np.unique(keys, return_inverse=True)
+            back = back.reshape(rows.shape)
+            rows, between = distinct.imag.astype(np.intp), distinct.real
 
         def solve(rows: Any, between: Array) -> tuple[Array, Array, Array]:
-            deviations, variances = self.deviations.tables[0][rows], self.variances.tables[0][rows]
-            mean, precision, misfit = _fit(deviations, 1 / (variances + between[..., None]))
-            widening = np.log1p(between[..., None] / variances).sum(axis=-1)
-            return mean, precision**-0.5, -0.5 * (misfit + widening)
+            own = rows if rows.any() else slice(1)  # which spares one analysis its copies
+            deviations, precisions = self.deviations.tables[0][own], self.precisions.tables[0][own]
+            widening = 1 + between[..., None] * precisions
+            mean, precision, misfit = _fit(deviations, precisions / widening)
+            return mean, precision**-0.5, -0.5 * (misfit + np.log(widening).sum(axis=-1))
 
         size = max(_VALUES_AT_ONCE // self.deviations.length, 1)
         mean, se, log = (part[back] for part in in_blocks(solve, rows, between, block_size=size))

@@ -2,10 +2,7 @@
 
 import warnings
 
-from bayesbox.analyses.linear.factorial import Anova
-from bayesbox.analyses.linear.predictors import Regression
-from bayesbox.display.document import Document, Facts, Table
-from bayesbox.display.numbers import format_from_log, format_number
+from bayesbox.display.document import Facts
 from bayesbox.display.result import Result
 from bayesbox.errors import BatchWarning, InputError, NoAnswerError
 from bayesbox.inference.comparison import Comparison
@@ -22,8 +19,6 @@ def robustness_of(result: Result) -> list[Section]:
     if not isinstance(result, Comparison) or result.shape or len(result.names) < 2:
         return []
     try:
-        if isinstance(result, Regression | Anova):
-            return [Section(_HEADING, _over_scales(result))]
         return _over_widths(result)
     except NoAnswerError as error:
         return [Section(_HEADING, [f"Other priors could not be tried: {error}."])]
@@ -45,18 +40,3 @@ def _over_widths(result: Comparison) -> list[Section]:
         for block in sweep.describe()[1:]
     ]
     return plots(_HEADING, blocks, sweep)
-
-
-def _over_scales(result: Regression | Anova) -> Document:
-    """Every scale means weighing all the models again, so two are tried."""
-    others = [result.with_scale(result.scale / 2), result, result.with_scale(result.scale * 2)]
-    rows = [
-        [term, *(format_from_log(each.log_inclusion_bf(term)) for each in others)]
-        for term in result.terms
-    ]
-    kind = "slopes" if isinstance(result, Regression) else "fixed effects"
-    return [
-        f"Each term's inclusion Bayes factor, with the prior scale of the {kind} halved, as it"
-        " was, and doubled.",
-        Table(["term", *(f"scale {format_number(each.scale)}" for each in others)], rows),
-    ]

@@ -131,10 +131,9 @@ def _question(result: Result) -> list[Block]:
 def _unsaid(result: Result) -> Iterator[Block]:
     """What printing leaves out for brevity."""
     if isinstance(result, Posterior) and not result.shape and not result.parts.pieces:
-        meaning = result.likelihood.meaning
+        yield from _meaning(result)
         yield Facts(
             [
-                *[("θ", meaning)] * bool(meaning),
                 ("Prior", result.prior.text(brief=True)),
                 ("Data", str(result.likelihood)),
                 ("Marginal likelihood", format_from_log(result.log_marginal_likelihood)),
@@ -150,8 +149,8 @@ def _unsaid(result: Result) -> Iterator[Block]:
         yield Facts([("Observed", f"{replay.name}: {replay.observed:,.10g}")])
     if isinstance(result, BayesTest | MetaAnalysis) and not result.shape:
         yield Facts([("In one sentence", result.sentence())])
-    if isinstance(result, PriorComparison) and result.likelihood.meaning:
-        yield Facts([("θ", result.likelihood.meaning)])
+    if isinstance(result, PriorComparison):
+        yield from _meaning(result)
     if isinstance(result, BayesTest | LinearComparison):
         is_raw = isinstance(result, LinearComparison) or result.source.names
         if is_raw and not np.any(result.dropped):
@@ -161,8 +160,13 @@ def _unsaid(result: Result) -> Iterator[Block]:
         is_said = result.shape and not isinstance(result, BayesTest)
         if not is_said and logs.size and (logs == logs[:, :1]).all():
             shown = zip(result.names[:20], format_probabilities(logs[:, 0]), strict=False)
-            more = ", …" * (len(result.names) > 20)
+            more = ", …" if len(result.names) > 20 else ""
             yield Facts([("Model prior", ", ".join(f"P({x}) = {p}" for x, p in shown) + more)])
+
+
+def _meaning(result: Posterior | PriorComparison) -> Iterator[Block]:
+    if result.likelihood.meaning:
+        yield Facts([("θ", result.likelihood.meaning)])
 
 
 def _data_table(result: Result) -> list[Block]:

@@ -110,15 +110,16 @@ def _evidence(course: Trajectory, along: dict[str, Any]) -> Chart:
 
 def _probabilities(course: Trajectory, along: dict[str, Any]) -> Chart:
     lines = [Line(str(name), p) for name, p in course.posterior_probability.items()]
-    notes = [f"The {MOST_LINES} that end as the most probable are shown."]
-    if is_cut := len(lines) > MOST_LINES:
+    notes = []
+    if len(lines) > MOST_LINES:
+        notes = [f"The {MOST_LINES} that end as the most probable are shown."]
         lines = sorted(lines, key=lambda line: -line.y[-1])[:MOST_LINES]
     return Lines(
         title="The models' probabilities as the data arrived",
         y_label="posterior probability",
         lines=lines,
         y_limits=PROBABILITY,
-        notes=tuple(notes * is_cut),
+        notes=tuple(notes),
         **along,
     )
 

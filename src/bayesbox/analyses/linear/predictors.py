@@ -4,8 +4,10 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from bayesbox.analyses.linear.comparison import (
     LinearComparison,
@@ -19,6 +21,7 @@ from bayesbox.analyses.linear.terms import columns_of, parse_formula, term_name
 from bayesbox.analyses.linear.variables import (
     Sample,
     check_scale,
+    check_scales,
     read_sample,
     refuse_collinear,
     standardise,
@@ -33,6 +36,8 @@ from bayesbox.tabular import as_table
 DEFAULT_SCALE = math.sqrt(2) / 4
 
 _MOST_MODELS = 2**22
+_NEGLIGIBLE = 1e-20
+"""A model less probable than this adds nothing that shows to an average."""
 
 
 def regression(
@@ -112,14 +117,27 @@ class Regression(LinearComparison):
         self, space: ModelSpace, sample: Sample, prior: PriorOverModels, fit: _Fit, scale: float
     ) -> None:
         self.scale, self._fit = scale, fit
-        fits = SubsetFits.of(fit.triangle, len(space.common))
-        log_bf, error = self._log_bfs(fits, space.sizes, sample.n)
+        self._fits = fits = SubsetFits.of(fit.triangle, len(space.common))
+        self._sizes = space.sizes + float(fits.n_kept)
+        log_bf, error = self._against_intercept(slice(None), sample.n, scale)
         error += 2e-16 * sample.n * np.linalg.norm(fit.residual_weights) / np.sqrt(fits.unexplained)
         super().__init__(space, sample, prior, log_bf, error)
 
-    def _log_bfs(self, fits: SubsetFits, sizes: Array, n: int) -> tuple[Array, Array]:
-        p = sizes + float(fits.n_kept)
-        return g_prior_log_bf(fits.explained, fits.unexplained, n - 1, p, n * self.scale**2)
+    def _against_intercept(
+        self, models: Any, n: int, scale: Any, more: int = 0
+    ) -> tuple[Array, Array]:
+        """Some models' log Bayes factors and their errors, were there `more` predictors."""
+        shares = self._fits.explained[models], self._fits.unexplained[models]
+        return g_prior_log_bf(*shares, n - 1, self._sizes[models] + more, n * scale**2)
+
+    def log_bf_by_scale(self, model: str, against: str, scales: ArrayLike) -> Array:
+        """One log Bayes factor under each prior scale, without weighing the other models."""
+        checked = check_scales("scales", scales)
+        first, second = (
+            self._against_intercept(self.index(name), self.n, checked)[0]
+            for name in (model, against)
+        )
+        return first - second
 
     def with_scale(self, scale: float) -> "Regression":
         """The same analysis under another prior scale, without reading the data again."""
@@ -147,15 +165,18 @@ class Regression(LinearComparison):
     @cached_property
     @np.errstate(over="ignore")
     def _slopes(self) -> tuple[Array, Array]:
-        fits = SubsetFits.of(self._fit.triangle, len(self._space.common))
+        fits, weights = self._fits, np.exp(self.log_posterior)
         # The shrinkage is w = 1/(1 + g), and multiplying the integrand by w adds 2 to p.
-        plain, once, twice = (
-            self._log_bfs(fits, self._space.sizes + k, self.n)[0] for k in (0, 2, 4)
-        )
-        w, w_squared = np.exp(once - plain), np.exp(twice - plain)
+        (likely,) = (weights > _NEGLIGIBLE).nonzero()
+        plain = self.log_relative[likely] + self._against_intercept(0, self.n, self.scale)[0]
+        w, w_squared = np.zeros((2, weights.size))
+        for mean, more in ((w, 2), (w_squared, 4)):
+            mean[likely] = np.exp(
+                self._against_intercept(likely, self.n, self.scale, more)[0] - plain
+            )
         # E[(1 − w)·σ²], where σ² given g has mean (unexplained + w·explained)/(n − 3).
         noise = ((1 - w) * fits.unexplained + (w - w_squared) * fits.explained) / max(self.n - 3, 1)
-        moments = np.exp(self.log_posterior), (w, w_squared), noise
+        moments = weights, (w, w_squared), noise
         means, _ = fits.moments(*moments, centre=np.zeros(len(fits.equations)))
         _, variances = fits.moments(*moments, centre=means)
         units = self._fit.lengths[-1] / self._fit.lengths[:-1]

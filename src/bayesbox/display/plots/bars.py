@@ -52,7 +52,7 @@ class Bars(Chart):
             legend.append((bars[0], series.name))
         if self.upright:
             is_crowded = len(places) * (max(map(len, self.labels)) + 1) > self.room(ax)
-            ax.set_xticks(places, self.labels, rotation=90 * is_crowded, **PLAIN)
+            ax.set_xticks(places, self.labels, rotation=90 if is_crowded else 0, **PLAIN)
         else:
             label_rows(ax, self.labels)
             longest = max(series.heights.max() for series in self.series) or 1.0

@@ -98,7 +98,9 @@ class Layout:
         notes = [f"{shown:,} of the {self.size:,} problems are drawn, evenly spaced."]
         notes *= shown < self.size
         where = "grey" if len(self.dimensions) == 2 else "left out"
-        return (*notes, *[f"No answer for {failed:,} of {shown:,} ({where})."] * bool(failed))
+        if failed:
+            return (*notes, f"No answer for {failed:,} of {shown:,} ({where}).")
+        return tuple(notes)
 
     def heat_map(self, values: Array, **words: Any) -> HeatMap:
         down, across = self.dimensions

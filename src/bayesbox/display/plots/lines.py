@@ -66,7 +66,8 @@ class Lines(Chart):
                 drawn.set(marker="o", markersize=4 if len(x) < 200 else 2, markevery=is_marked)
             if line.band:
                 ax.fill_between(self.x, *line.band, color=colour, alpha=0.2, linewidth=0)
-            legend += [(drawn, line.name)] * bool(line.name)
+            if line.name:
+                legend.append((drawn, line.name))
         name, levels = self.levels
         rules = [ax.axhline(place(y), color=ink(), linewidth=1, linestyle="--") for y in levels]
         legend += [(rule, name) for rule in rules[:1]]

@@ -130,8 +130,8 @@ def _counts(test: Test, samples: tuple[Any, ...], options: Options) -> Replay:
     sources = 1 if test is binomial_test or group is not None else 2
     if len(samples) not in (sources, 2 * sources):
         raise InputError(
-            f"sequential needs {sources} sequence{'s' * (sources - 1)} of outcomes for this test,"
-            f" or {2 * sources} of the counts and sizes at each step; got {len(samples)}"
+            "for each group, sequential needs one sequence of outcomes, or two of the count and"
+            f" size at each step: {sources} or {2 * sources} for this test; got {len(samples)}"
         )
     has_sizes = len(samples) > sources
     given = samples if has_sizes else [each for sample in samples for each in (sample, None)]
@@ -164,25 +164,25 @@ def _counts(test: Test, samples: tuple[Any, ...], options: Options) -> Replay:
         some[1::2, is_empty] += 1
         return test(*some, **options), is_empty * np.uint8(Status.TOO_FEW_VALUES)
 
-    step = "one row" if data is not None else "one entry" + " from each group" * (sources > 1)
-    return Replay(whole, totals[(test is not rate_test) :: 2].sum(axis=0), at, step)
+    entry = "one entry from each group" if sources > 1 else "one entry"
+    step = entry if data is None else "one row"
+    n = totals[::2] if test is rate_test else totals[1::2]  # events, or else trials
+    return Replay(whole, n.sum(axis=0), at, step)
 
 
 def _tables(test: Test, samples: tuple[Any, ...], options: Options) -> Replay:
     """A contingency or multinomial test, from the table that each step adds."""
     if options.get("data") is not None:
         return _by_repeating(test, samples, options)
-    added, axes = checks.count("the counts", samples[0]), 2 + (test is contingency_test)
+    added, axes = checks.count("the counts", samples[0]), 3 if test is contingency_test else 2
     if added.ndim != axes or not added.size:
         raise InputError(
             "sequential needs the counts that each step adds, with the steps along a first axis, or"
             f" columns with data=; got shape {added.shape}"
         )
     totals = added.cumsum(axis=0)
-    whole, n = (
-        _single(test(totals[-1], *samples[1:], **options)),
-        totals.sum(axis=(1, 2)[: axes - 1]),
-    )
+    whole = _single(test(totals[-1], *samples[1:], **options))
+    n = totals.reshape(len(totals), -1).sum(axis=1)
 
     def at(rows: Rows) -> Answer:
         is_empty = n[rows] == 0
@@ -205,10 +205,8 @@ def _comparison(test: Test, samples: tuple[Any, ...], options: Options) -> Repla
             f" each step, such as Poisson([3, 5, 2]); got shape {steps.shape}"
         )
     run = partial(test, models, **options)
-    whole, n = (
-        _single(run(data if isinstance(data, Bernoulli) else data.prod())),
-        np.arange(1.0, steps.shape[0] + 1),
-    )
+    whole = _single(run(data if isinstance(data, Bernoulli) else data.prod()))
+    n = np.arange(1.0, steps.shape[0] + 1)
     if (totals := _running_totals(steps)) is None:
         return Replay(
             whole, n, lambda rows: (run(_Leading(steps, rows[0] + 1)), ALL_OK), is_batched=False

@@ -105,11 +105,7 @@ class Trajectory(Result, checks.Immutable):
         self._names = tuple(names) if len(names) <= _MOST_MODELS else pair[::-1]
         figures, self._codes = self._follow(course, rows)
         figures.flags.writeable = self.step.flags.writeable = self.n.flags.writeable = False
-        self.log_bf10, self.log_bf10_error, self._log_posterior = (
-            figures[0],
-            figures[1],
-            figures[2:],
-        )
+        (self.log_bf10, self.log_bf10_error), self._log_posterior = figures[:2], figures[2:]
         verdict = threshold.verdict(self.log_bf10)
         look = int((verdict != 0).argmax())
         found = Crossing(look, int(self.n[look]), pair[0] if verdict[look] > 0 else pair[1])
@@ -162,14 +158,14 @@ class Trajectory(Result, checks.Immutable):
 
     def describe(self) -> Document:
         whole, crossing, factor = main_question(self.whole), self.crossing, factor_name(self.pair)
-        has_steps = bool((self.step != self.n).any())
+        counts = {"step": self.step, "n": self.n} if (self.step != self.n).any() else {"n": self.n}
 
         def cells(look: int) -> list[str]:
-            sizes = [f"{self.step[look]:,}"] * has_steps + [f"{self.n[look]:,}"]
+            sizes = [f"{column[look]:,}" for column in counts.values()]
             if code := self._codes[look]:
                 return [*sizes, Status(code).label, *[""] * len(self._names)]
             # The models that were not kept are possible too, so none of these is certain.
-            others = [-1.0] * (len(self._names) < len(whole.names))
+            others = [-1.0] if len(self._names) < len(whole.names) else []
             posterior = format_probabilities(np.append(self._log_posterior[:, look], others))
             return [*sizes, format_from_log(self.log_bf10[look]), *posterior[: len(self._names)]]
 
@@ -177,17 +173,18 @@ class Trajectory(Result, checks.Immutable):
         if crossing:
             value = format_from_log(self.log_bf10[crossing.look])
             reached = f"at n = {crossing.n:,}, for {crossing.hypothesis} ({factor} = {value})"
-        dropped = int(getattr(whole, "dropped", 0))
         data = f"{self.step[-1]:,} steps of {self._step_text}, in the order given"
+        if dropped := int(getattr(whole, "dropped", 0)):
+            data += f"; {dropped:,} dropped for a missing value"
         worst = np.fmax.reduce(self.log_bf10_error, initial=0)
         facts = [
             *setup_lines(whole),
-            ("Data", data + f"; {dropped:,} dropped for a missing value" * bool(dropped)),
+            ("Data", data),
             ("Threshold", self.threshold.text(self.pair)),
             ("First reached", reached),
             ("Numerical error", f"at most {format_error(worst)} in the log Bayes factor"),
         ]
-        headers = ["step"] * has_steps + ["n", factor, *(f"P({name})" for name in self._names)]
+        headers = [*counts, factor, *(f"P({name})" for name in self._names)]
         rows = abridged(self.n.size, cells, keep=[crossing.look] if crossing else [])
         return [
             Heading(f"Sequential {getattr(whole, 'title', 'comparison')}"),

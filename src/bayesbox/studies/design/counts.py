@@ -143,9 +143,8 @@ def binomial_cdf(x: Array, n: Array, chance: Array) -> Array:
 def plausible_counts(n: float, least: Array, most: Array) -> tuple[float, float]:
     """The range that holds all but 1e-9 of a count whose chance lies between these two."""
     below, above = (6.2 * np.sqrt(n * chance * (1 - chance)) + 8 for chance in (least, most))
-    return max(float(np.floor(n * least - below)), 0.0), min(
-        float(np.ceil(n * most + above)), n
-    ) + 1
+    first, last = float(np.floor(n * least - below)), float(np.ceil(n * most + above))
+    return max(first, 0.0), min(last, n) + 1
 
 
 def _grid(centre: Array, sd: Array, n: Array) -> Array:

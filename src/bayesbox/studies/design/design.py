@@ -124,10 +124,8 @@ class Design(checks.Immutable):
         checks.require(0 < goal < 1, "power must lie strictly between 0 and 1", goal)
         checks.one_of("hypothesis", hypothesis, ("H1", "H0", None))
         name = hypothesis or ("H0" if self.expects_h0 else "H1")
-        verdict, most = (
-            H1 if name == "H1" else H0,
-            float(self._sizes("max_n", single("max_n", max_n))),
-        )
+        verdict = H1 if name == "H1" else H0
+        most = float(self._sizes("max_n", single("max_n", max_n)))
         slack = [1, 0, -1] if self.plan.is_discrete else [0]
 
         def powers(n: Array) -> Array:

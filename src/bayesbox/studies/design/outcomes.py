@@ -74,8 +74,9 @@ class Power(Result, checks.Immutable):
 
         table = Table(headers[: shown + 1], abridged(n.size, cells), text_columns=0)
         power = chances[H0 if self.design.expects_h0 else H1][n.argsort()]
-        dips = self.design.plan.is_discrete and bool((np.diff(power) < -1e-6).any())
-        return [*head, table, *["Counts are whole numbers, so power can fall as n grows."] * dips]
+        if self.design.plan.is_discrete and (np.diff(power) < -1e-6).any():
+            return [*head, table, "Counts are whole numbers, so power can fall as n grows."]
+        return [*head, table]
 
 
 class Stopping(Result, checks.Immutable):

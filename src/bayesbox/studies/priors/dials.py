@@ -8,6 +8,7 @@ import numpy as np
 
 from bayesbox.analyses.contingency import ContingencyTest
 from bayesbox.analyses.linear.comparison import LinearComparison
+from bayesbox.analyses.linear.predictors import Regression
 from bayesbox.analyses.linear.summaries import LinearTest
 from bayesbox.analyses.multinomial import MultinomialTest, multinomial_test
 from bayesbox.checks import Array
@@ -137,6 +138,8 @@ def linear_log_bf(result: LinearComparison, pair: Pair, term: str | None) -> flo
 
 def _linear(result: Any, pair: Pair, term: str | None) -> Dial:
     def log_bf(scales: Array, _: None) -> Array:
+        if isinstance(result, Regression) and term is None:
+            return result.log_bf_by_scale(*pair, scales)
         values = np.empty(scales.size)
         with steps("Trying prior scales", scales.size) as reach:
             for index, scale in enumerate(scales.flat):

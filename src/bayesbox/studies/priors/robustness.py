@@ -126,23 +126,15 @@ class Sensitivity(Result, checks.Immutable):
     def __init__(
         self, result: Comparison, pair: Pair, threshold: Threshold, own: float, sweep: Sweep
     ) -> None:
-        self.result, self.pair, self.threshold, self.own_log_bf10 = (
-            result,
-            pair,
-            threshold,
-            float(own),
-        )
+        self.result, self.pair, self.threshold = result, pair, threshold
+        self.own_log_bf10, self.width_name = float(own), sweep.width_name
         self.log_bf10, self._labels = checks.numbers("log_bf10", sweep.log_bf), sweep.labels
-        self.widths, self.locations, self.width_name = (
-            sweep.widths,
-            sweep.locations,
-            sweep.width_name,
-        )
+        self.widths, self.locations = sweep.widths, sweep.locations
         if np.isnan(self.log_bf10).all():
             raise NoAnswerError("none of the priors gave an answer; see the warning for the cause")
         self.own_width = sweep.dial.width if sweep.dial else None
         verdict = int(threshold.verdict(own))
-        self.conclusion = (None, *pair)[verdict]
+        self.conclusion = self._favoured(own)
         self.holds = (threshold.verdict(self.log_bf10) == verdict) & ~np.isnan(self.log_bf10)
         at = tuple(map(int, np.unravel_index(np.nanargmax(self.log_bf10), self.log_bf10.shape)))
         width, location = (
@@ -184,7 +176,7 @@ class Sensitivity(Result, checks.Immutable):
             ("Bayes factor", f"{factor} = {format_from_log(own)}: {self._words(own)}"),
             ("Threshold", self.threshold.text(self.pair)),
             ("The same holds", self._range_text()),
-            ("Largest", self._maximum_text(highest)),
+            ("Largest tried", self._maximum_text(highest)),
             ("Verdict", self.model_prior.flip_text()),
         ]
         title = getattr(question, "title", "comparison")
@@ -193,9 +185,11 @@ class Sensitivity(Result, checks.Immutable):
     def _words(self, log_bf: float) -> str:
         if np.isnan(log_bf):
             return "no answer"
-        return ("undecided", *(f"for {name}" for name in self.pair))[
-            int(self.threshold.verdict(log_bf))
-        ]
+        favoured = self._favoured(log_bf)
+        return "undecided" if favoured is None else f"for {favoured}"
+
+    def _favoured(self, log_bf: float) -> str | None:
+        return {1: self.pair[0], -1: self.pair[1]}.get(int(self.threshold.verdict(log_bf)))
 
     def _cells(self, row: int) -> list[str]:
         values = (np.broadcast_to(v, self.log_bf10.shape).flat[row] for v in self._labels.values())
@@ -206,15 +200,8 @@ class Sensitivity(Result, checks.Immutable):
             answered = np.count_nonzero(~np.isnan(self.log_bf10))
             return f"under {self.holds.sum():,} of the {answered:,} priors tried"
         tried = self.widths[~np.isnan(self.log_bf10)]
-        low, high = (
-            format_number(end) + f" (the {limit} tried)" * bool(end == extreme)
-            for end, extreme, limit in zip(
-                self.stable_range,
-                (tried.min(), tried.max()),
-                ("least", "most"),
-                strict=True,
-            )
-        )
+        edges = {tried.min(): " (the least tried)", tried.max(): " (the most tried)"}
+        low, high = (format_number(end) + edges.get(end, "") for end in self.stable_range)
         return f"for a {self.width_name} from {low} to {high}"
 
     def _maximum_text(self, row: int) -> str:
@@ -223,11 +210,9 @@ class Sensitivity(Result, checks.Immutable):
             f"{self._header(k)} {v}" for k, v in zip(self._labels, self._cells(row), strict=True)
         )
         if peak.width is not None and self.widths is not None and peak.location is None:
-            is_at_edge = peak.width in (self.widths.min(), self.widths.max())
-            where = (
-                f"{self.width_name} {format_number(peak.width)}"
-                + ", the edge of the sweep" * is_at_edge
-            )
+            where = f"{self.width_name} {format_number(peak.width)}"
+            if peak.width in (self.widths.min(), self.widths.max()):
+                where += ", the edge of the sweep"
         return f"{format_from_log(peak.log_bf10)}, at {where}"
 
     def _header(self, label: str) -> str:
