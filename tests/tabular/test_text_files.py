@@ -16,6 +16,7 @@ from bayesbox.tabular import read_columns, read_table
 HEADER = "id,arm,score\n"
 BODY = "1,old,1.5\n2,new,4.25\n3,old,2.5\n4,new,6.75\n5,old,3.5\n"
 CLEAN = HEADER + BODY
+LONG = CLEAN + BODY * 3000
 SEMICOLONS = CLEAN.replace(",", ";").replace(".", ",")
 
 
@@ -95,6 +96,26 @@ def test_labels_that_only_look_missing_or_summary():
 
 
 @pytest.mark.parametrize(
+    "labels",
+    [
+        ["poor", "average", "good"],
+        ["Total cholesterol", "Weight", "Height"],
+        ["none", "total", "partial"] * 8000,
+        ["median", *["none", "partial"] * 6000, "median", *["none"] * 300],
+        [*["Naja", "Vipera"] * 6000, "Crotalus", *["Naja"] * 300],
+    ],
+    ids=range(5),
+)
+def test_labels_like_summaries_are_kept(labels):
+    assert scores("kind,score\n" + "".join(f"{label},2\n" for label in labels)) == [2] * len(labels)
+
+
+@pytest.mark.parametrize("text", ["Survey\n\ng\nx\nz\n", ",,g\nu,a,x\nv,b,x\nw,c,z\n"])
+def test_the_name_asked_for_finds_an_unlikely_header(text):
+    assert read_columns(table(text), factors=["g"]).factors["g"].levels == ("x", "z")
+
+
+@pytest.mark.parametrize(
     ("cells", "levels"),
     [
         (["10", "9", "9.0"], (9, 10)),
@@ -110,7 +131,7 @@ def test_labels(cells, levels):
 
 
 def test_pairs_match_despite_stray_spaces():
-    text = "id,when,y\na,pre,1\nb ,pre,2\nNA,pre,0\nb, post,7\n a,Post,4\nNA,post,9\n"
+    text = "id,when,y\na,pre,1\nb\u00a0,pre,2\nNA,pre,0\nb, post,7\n a,Post,4\nNA,post,9\n"
     differences, _, source = t_summaries("y", data=table(text), group="when", pair_by="id")
     assert (differences.n, differences.mean, source.dropped) == (2, 4, 0)
 
@@ -156,14 +177,25 @@ REFUSED = {
     "units": (HEADER + ",,mg\n" + BODY, "row 2, column 'score' has 'mg'.*units"),
     "totals": (CLEAN + "Total,old,18.5\n", "row 7, column 'id' has 'Total'.*totals"),
     "unlabelled totals": (CLEAN + ",,18.5\n", "row 7, column 'score' has '18.5'.*totals"),
-    "distant totals": (CLEAN + BODY * 3000 + ",Mean:,3.7\n", "row 15007.*'Mean:'"),
+    "distant totals": (LONG + ",Mean:,3.7\n", "row 15007.*'Mean:'"),
+    "subtotal": (CLEAN + ",old Total,7.5\n" + BODY, "row 7.*totals"),
+    "totals within a group": ("arm,id,score\nold,1,2\nold,2,3\nold,Total,5\n", "row 4.*totals"),
+    "means above spreads": (CLEAN.replace("\n1", "\np") + "Mean,,3.7\nSD,,2\n", "row 7.*totals"),
+    "unlabelled means": (CLEAN + ",,3.7\n", "row 7.*totals"),
+    "margin": (CLEAN + "All,,18.5\n", "row 7.*totals"),
+    "distant unlabelled totals": (LONG + ",,55518.5\n", "row 15007.*'55518.5'.*totals"),
+    "deep totals": (LONG + "Total,old,55518.5\n" + BODY * 99, "row 15007.*'Total'"),
+    "deep totals, ragged": (LONG + "9,old\nTotal,old,1\n" + BODY * 99, "row 15008.*'Total'"),
+    "deep header": (LONG + "\ufeff" + HEADER + BODY * 99, "row 15007.*column names"),
+    "ditto marks": ('arm,score,note\na,1,late\nb,2,"\na,3,"\nb,5,\n', "row 3.*run on"),
+    "deep quotes": (LONG + '6,"old,1\n7,old",2\n' + BODY * 99, "row 15007.*run on"),
     "repeated header": (CLEAN + CLEAN, "row 7, column 'id' has 'id'.*column names"),
     "duplicate": ("score,arm,score\n" + BODY, "columns 1, 3 are all named 'score'"),
     "third group": (CLEAN + "6,olf,1\n", "row 7, column 'arm' has 'olf'.*'new', 'old', 'olf'"),
     "surplus cell": (CLEAN + "6,old,1,5\n", "row 7 has 4 cells"),
     "open quote": (CLEAN + '6,"old,1\n7,old,2\n', "row 7 has a stray or unclosed quote"),
     "bytes": (CLEAN.encode() + b"6,\xe9,1\n", "not UTF-8.*--encoding"),
-    "distant bytes": ((CLEAN + BODY * 3000).encode() + b"\xe9,old,1\n", "not UTF-8"),
+    "distant bytes": (LONG.encode() + b"\xe9,old,1\n", "not UTF-8"),
     "empty": ("\n", "is empty"),
     "header only": (HEADER, "no rows"),
     "unknown column": (CLEAN.replace("score", "scores"), "'id', 'arm', 'scores'. Did you mean"),

@@ -1,6 +1,7 @@
 """Workbooks, Parquet, SPSS and Stata files, each written by another library."""
 
 import io
+import zipfile
 
 import openpyxl
 import pandas as pd
@@ -55,6 +56,34 @@ def test_merged_labels_cover_their_rows(tmp_path):
     assert summary(tmp_path / "a.xlsx").dropped == 0
 
 
+def test_merged_numbers_are_labels_but_never_measurements(tmp_path):
+    book = openpyxl.Workbook()
+    for row in [["dose", "id", "y"], [1.125, "a", 4], [None, "b", None], [2, "c", 6]]:
+        book.active.append(row)
+    book.active.merge_cells("A2:A3")
+    book.active.merge_cells("C2:C3")
+    book.save(tmp_path / "a.xlsx")
+    columns = read_columns(tmp_path / "a.xlsx", numbers=["y"], factors=["dose"])
+    assert columns.factors["dose"].levels == (1.125, 2)
+    assert columns.factors["dose"].codes.tolist() == [0, 0, 1]
+    assert columns.complete()[0].numbers["y"].tolist() == [4, 6]
+
+
+def test_opendocument(tmp_path):
+    def cell(value):
+        if isinstance(value, str):
+            return f'<table:table-cell office:value-type="string" office:string-value="{value}"/>'
+        return f'<table:table-cell office:value-type="float" office:value="{value}"/>'
+
+    rows = ["".join(map(cell, row)) for row in [list(FRAME), *FRAME.to_numpy().tolist()]]
+    sheet = "".join(f"<table:table-row>{row}</table:table-row>" for row in rows)
+    with zipfile.ZipFile(tmp_path / "a.ods", "w") as book:
+        book.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        book.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        book.writestr("content.xml", f'<table:table table:name="Scores">{sheet}</table:table>')
+    summary(tmp_path / "a.ods")
+
+
 def test_parquet(tmp_path):
     path = tmp_path / "a[1].parquet"
     FRAME.assign(**{'x"; --': ["1", "2", "three", "4", "5"]}).to_parquet(path)
@@ -77,6 +106,7 @@ def test_value_labels_and_missing_codes(tmp_path, kind, code, declaration):
     labels = {"arm": {1: "old", 2: "new"}}
     getattr(pyreadstat, f"write_{kind}")(coded, path, variable_value_labels=labels, **declaration)
     assert summary(path).dropped == 1
+    assert t_summaries("score", data=path, group="arm", levels=("2", 1))[2].levels == ("new", "old")
     assert read_columns(path, numbers=["arm"]).numbers["arm"].tolist() == [1, 2, 1, 2, 1, 1]
 
 

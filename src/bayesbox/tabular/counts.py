@@ -13,7 +13,7 @@ import numpy as np
 from bayesbox.checks import Array
 from bayesbox.errors import InputError
 from bayesbox.tabular.engine import complete, indicator, infinities, tally
-from bayesbox.tabular.grouping import Groups, Levels, find_level
+from bayesbox.tabular.grouping import Groups, Levels
 from bayesbox.tabular.labels import Factor, note_lookalikes
 from bayesbox.tabular.moments import Source
 from bayesbox.tabular.table import BadCell, Rows, loosely
@@ -32,7 +32,7 @@ def of_outcomes(
     groups = _count(rows, keys, grouped, levels)
     factor = groups.folded(outcome, [] if success is None else [success])
     groups.require_at_most_two(outcome, factor, "recode the column as success or failure")
-    code = _success_code(name, factor, success)
+    code = _success_code(groups, outcome, factor, success)
     if code is not None:
         groups.notes.append(f"A success is {factor.levels[code]!r} in {name!r}.")
     trials = groups.totals["n"] = groups.totals["rows"] * (factor.codes >= 0)
@@ -40,17 +40,17 @@ def of_outcomes(
     return groups.total(successes), groups.total(trials), groups.source([name])
 
 
-def _success_code(name: str, factor: Factor, success: object) -> int | None:
+def _success_code(groups: Groups, key: str, factor: Factor, success: object) -> int | None:
     """Which label is a success, or None if every trial failed."""
     words = [loosely(level) for level in factor.levels]
     if success is not None:
         both = {*words, loosely(success)}
         all_failed = len(words) < len(both) == 2 and any(both <= pair for pair in _USUAL_OUTCOMES)
-        return None if all_failed else find_level("success", name, success, factor)
+        return None if all_failed else groups.find("success", key, success, factor)
     if len(set(words)) < len(words) or not any(set(words) <= pair for pair in _USUAL_OUTCOMES):
         raise InputError(
-            f"column {name!r} holds {listed(factor.levels)}; say which is a success with success=,"
-            " or name a column of trials if these are counts"
+            f"column {groups.rows.labels[key]!r} holds {listed(factor.levels)}; say which is a"
+            " success with success=, or name a column of trials if these are counts"
         )
     return next((code for code, word in enumerate(words) if word in _SUCCESSES), None)
 

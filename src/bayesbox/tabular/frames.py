@@ -21,7 +21,7 @@ class FrameTable(Table):
         elif isinstance(data, nw.DataFrame | nw.LazyFrame):
             data = data.to_native()
         elif is_pandas_dataframe(data):
-            in_index = [name for name in data.index.names if name and name not in data.columns]
+            in_index = [name for name in data.index.names if name not in (None, *data.columns)]
             data = data.reset_index(in_index) if in_index else data
         if is_pandas_dataframe(data) or is_duckdb_relation(data):
             names = list(data.columns)
@@ -71,7 +71,9 @@ class FrameTable(Table):
                 picked[alias] = _pandas_numbers(name, picked[alias])
             frame = nw.from_native(picked).lazy()
         elif is_duckdb_relation(data):
-            picks = ", ".join(f"#{i + 1} AS {alias}" for alias, i in positions.items())
+            # A date would come back as its midnight.
+            casts = ["::VARCHAR" * (str(kind) == "DATE") for kind in data.types]
+            picks = ", ".join(f"#{i + 1}{casts[i]} AS {alias}" for alias, i in positions.items())
             frame = nw.from_native(data.select(picks))
         else:
             frame = nw.from_native(data).lazy()
@@ -94,7 +96,7 @@ def _pandas_numbers(name: str, column: Any) -> Any:
     if column.dtype.kind not in "biuf":
         column = column.astype(object).where(column.notna(), None)
         _refuse_text(name, column)
-    is_single = column.dtype.kind == "f" and column.dtype.itemsize == 4
+    is_single = column.dtype.kind == "f" and getattr(column.dtype, "itemsize", 8) == 4
     return column.to_numpy(dtype=np.float32 if is_single else np.float64, na_value=np.nan)
 
 

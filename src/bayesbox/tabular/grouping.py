@@ -75,7 +75,7 @@ class Groups:
         factor = self.folded(key, wanted)
         if levels is None:
             self.require_at_most_two(key, factor, "choose two with levels=(first, second)")
-        chosen = [find_level("levels", name, level, factor) for level in wanted]
+        chosen = [self.find("levels", key, level, factor) for level in wanted]
         if not chosen and len(factor.levels) < 2:
             raise InputError(
                 f"column {name!r} must hold two groups; got {listed(factor.levels) or 'no labels'}"
@@ -93,6 +93,16 @@ class Groups:
         two = factor.recoded(self.levels, places)
         self.split(two)
         return two
+
+    def find(self, argument: str, key: str, wanted: object, factor: Factor) -> int:
+        """The code of a label, or else of the stored value behind it, such as an SPSS code."""
+        try:
+            return find_level(argument, self.rows.labels[key], wanted, factor)
+        except InputError:
+            matches = [_as_single(value) == _as_single(wanted) for value in self.totals[key]]
+            if len(codes := set(factor.codes[matches].tolist()) - {-1}) != 1:
+                raise
+            return int(codes.pop())
 
     def folded(self, key: str, wanted: Sequence[object]) -> Factor:
         """Read labels that differ only in case as one, if that leaves exactly two.
@@ -172,6 +182,12 @@ def _as_number(label: Any) -> object:
         return float(label)
     except (TypeError, ValueError):
         return label
+
+
+def _as_single(label: Any) -> object:
+    """Stata, for one, stores a dose of 0.1 as 0.10000000149."""
+    number = _as_number(label)
+    return float(np.float32(number)) if isinstance(number, float) and number % 1 > 0 else number
 
 
 def _as_array(labels: Sequence[Any]) -> NDArray[Any]:

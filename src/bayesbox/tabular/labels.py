@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from bayesbox.tabular.notation import PADDING
 from bayesbox.tabular.table import Table, loosely
 from bayesbox.tabular.wording import listed
 
@@ -43,7 +44,7 @@ def to_factor(
     distinct = [
         value
         for value in dict.fromkeys(stored)
-        if not (value is None or (isinstance(value, str) and value.strip() in markers))
+        if not (value is None or (isinstance(value, str) and value.strip(PADDING) in markers))
     ]
     labels = table.meanings(column, distinct)
     levels = sorted(set(labels), key=_sort_key)
@@ -57,7 +58,7 @@ def to_factor(
 def _sort_key(label: Hashable) -> tuple[Any, ...]:
     return (
         (False, label)
-        if isinstance(label, Real | Decimal)
+        if not isinstance(label, str) and isinstance(label, Real | Decimal)
         else (True, str(label).casefold(), str(label))
     )
 

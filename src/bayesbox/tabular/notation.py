@@ -13,7 +13,7 @@ MISSING_LABELS = frozenset(
 )
 MISSING_NUMBERS = frozenset(
     {marker.lower() for marker in MISSING_LABELS}
-    | {"-", "--", "–", "—", "?", "n.a.", "none", "missing", "#null!"}
+    | {"-", "--", "–", "—", "?", "n.a.", "none", "missing", "#null!", "-nan"}
 )
 """In any case. "None" and "-" are missing only among numbers: they are good names for groups."""
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from bayesbox.checks import suggestion
 from bayesbox.errors import InputError
+from bayesbox.tabular.notation import PADDING
 from bayesbox.tabular.wording import listed
 
 if TYPE_CHECKING:
@@ -74,7 +75,7 @@ class Table(ABC):
         import narwhals as nw
 
         schema = frame.collect_schema()
-        trimmed = {k: nw.col(k).str.strip_chars() for k in keys if schema[k] == nw.String}
+        trimmed = {k: nw.col(k).str.strip_chars(PADDING) for k in keys if schema[k] == nw.String}
         markers = sorted(self.missing_labels)
         return frame.with_columns(
             nw.when(~label.is_in(markers)).then(label).alias(k) for k, label in trimmed.items()
@@ -82,7 +83,7 @@ class Table(ABC):
 
     def position(self, name: object) -> int:
         """Find a column by its exact name or, failing that, apart from case and spaces."""
-        if not isinstance(name, str | int):
+        if name is None or not isinstance(name, Hashable):
             raise InputError(f"with data=, give the name of a column; got {name!r:.60}")
         found = [i for i, column in enumerate(self.columns) if column == str(name)]
         found = found or [i for i, c in enumerate(self.columns) if loosely(c) == loosely(name)]

@@ -10,20 +10,29 @@ from itertools import islice
 from typing import Any, TextIO
 
 import duckdb
-from duckdb import DuckDBPyConnection, DuckDBPyRelation
+from duckdb import (
+    CaseExpression,
+    ConstantExpression,
+    DuckDBPyConnection,
+    DuckDBPyRelation,
+    FunctionExpression,
+)
 
 from bayesbox.errors import InputError
-from bayesbox.tabular import layout
 from bayesbox.tabular.engine import Frame
-from bayesbox.tabular.files import FileTable
-from bayesbox.tabular.notation import PADDING, decimal_marks, is_ambiguous, is_word
+from bayesbox.tabular.files import FileTable, connect
+from bayesbox.tabular.layout import Row, find_headers, find_separator, trimmed
+from bayesbox.tabular.notation import PADDING, decimal_marks, is_ambiguous
 from bayesbox.tabular.progress import progress
 from bayesbox.tabular.storage import Stored, scratch_file, undecodable
+from bayesbox.tabular.strays import find_strays, suspicion
 from bayesbox.tabular.table import BadCell, Rows, T, loosely
 from bayesbox.tabular.wording import counted
 
 SAMPLE_BYTES = 1 << 16
 WIDEST_CHECKED = 100
+MOST_SUSPECTS = 10_000
+_ALARM = "a row may not be data"
 
 
 class TextTable(FileTable):
@@ -46,12 +55,13 @@ class TextTable(FileTable):
         if not "".join(lines).strip(PADDING + ",;"):
             raise InputError("\n".join([f"{self.name} is empty", *notes]))
         start = (header_row or 1) - 1 if (header_row or 1) < len(lines) else 0
-        self._separator = separator or layout.find_separator(lines[start : start + 300])
-        rows = [_trimmed(row) for _, row in islice(self._records(), len(lines))]
+        self._separator = separator or find_separator(lines[start : start + 300])
+        self._untrimmed = [row for _, row in islice(self._records(), len(lines))]
+        rows = [trimmed(row) for row in self._untrimmed]
         declared = "".join(rows[0][:1]).lower().startswith("sep=")
         rows[0] = [] if declared else rows[0]
         self._first_rows = rows
-        self._headers = [header_row - 1] if header_row else layout.find_headers(rows)
+        self._headers = [header_row - 1] if header_row else find_headers(rows)
         # DuckDB takes the first line end for the file's, and would skip too much of a mixture.
         ends = {line[len(line.rstrip("\r\n")) :] for line in lines[: max(self._headers) + 10]}
         self._has_mixed_ends = len(ends - {""}) > 1
@@ -64,6 +74,7 @@ class TextTable(FileTable):
         self._header_row, self.columns = index + 1, tuple(rows[index])
         self._sample = [row for row in rows[index + 1 :] if any(row)]
         self._copy: Stored | None = None
+        self._is_vetted = self._is_whole
         self._notes = self._opening_notes
         if titles := sum(map(any, rows[:index])):
             self._notes += (f"Skipped {counted(titles, 'row')} above the header of {self.name}.",)
@@ -106,35 +117,23 @@ class TextTable(FileTable):
                     f" cell ({error}); put the whole cell in quotes, and double any inside it"
                 ) from None
 
-    def _refuse_other_rows(self) -> None:
+    def _refuse_strays(self, middle: Sequence[Row] = ()) -> None:
         """Units and totals would pass for data in some analyses, so look for them in all."""
-        body = self._sample if self._is_whole else self._sample + self._last_rows()
-        row: layout.Row
-        if (column := layout.find_units(body)) is not None:
-            row, kind = body[0], "units"
-        elif found := layout.find_totals(body, self._is_whole):
-            (row, column), kind = found, "totals"
-        elif (row := list(self.columns)) in body and any(map(is_word, row)):
-            column, kind = row.index(next(filter(None, row))), "column names"
-        else:
-            return
-        way_out = {
-            "units": ", or give header_row (--header-row) if it holds the names",
-            "totals": ", or reword the cell if it is data",
-        }.get(kind, "")
-        self._refuse_cell(
-            self._find_row(dict(enumerate(row))),
-            column,
-            row[column],
-            f"this looks like a row of {kind}, not of data; delete it{way_out}",
-        )
+
+        def every_row() -> Iterator[Row]:
+            return (row for _, row in islice(self._records(), self._header_row, None))
+
+        rows: list[Row] = [*self._untrimmed[self._header_row :]]
+        if not self._is_whole:
+            rows += [*middle, *self._last_rows()]
+        for row, column, rule in find_strays(self.columns, rows, self._separator, every_row):
+            self._refuse_cell(self._find_row(dict(enumerate(row))), column, row[column], rule)
 
     def _last_rows(self) -> list[list[str]]:
         with self._file.path.open("rb") as stream:
             stream.seek(max(0, self._file.path.stat().st_size - SAMPLE_BYTES))
             lines = [line.decode(errors="replace") for line in stream.read().splitlines()[1:]]
-        rows = map(_trimmed, csv.reader(lines[-200:], delimiter=self._separator))
-        return [row for row in rows if any(row)]
+        return list(csv.reader(lines[-200:], delimiter=self._separator))
 
     def _find_row(self, cells: Mapping[int, Any]) -> int:
         wanted = [(i, (cell or "").strip(PADDING).split()) for i, cell in cells.items()]
@@ -170,11 +169,10 @@ class TextTable(FileTable):
     def _marks(self) -> Counter[str]:
         return decimal_marks(cell for row in self._sample for cell in row)
 
-    def _scan(self, connection: DuckDBPyConnection) -> DuckDBPyRelation:
-        names = [f"c{i}" for i in range(len(self.columns))]
-        rows = connection.read_csv(
+    def _read(self, connection: DuckDBPyConnection) -> DuckDBPyRelation:
+        return connection.read_csv(
             glob.escape(str((self._copy or self._file).path)),
-            columns=dict.fromkeys(names, "VARCHAR"),
+            columns={f"c{i}": "VARCHAR" for i in range(len(self.columns))},
             skiprows=self._header_row,
             header=False,
             sep=self._separator,
@@ -185,6 +183,15 @@ class TextTable(FileTable):
             hive_partitioning=False,
             compression="none",
         )
+
+    def _scan(self, connection: DuckDBPyConnection) -> DuckDBPyRelation:
+        rows = self._read(connection)
+        names = rows.columns
+        if not self._is_vetted:
+            # Stopping at a suspect row spares a clean file a pass of its own.
+            alarm = FunctionExpression("error", ConstantExpression(_ALARM))
+            stop = CaseExpression(suspicion(self.columns, self._sample), alarm)
+            rows = rows.filter(stop.otherwise(ConstantExpression(True)))
         if not 1 < len(names) <= WIDEST_CHECKED:
             # In one column an empty row may be a missing value, and in very many it is slow to
             # tell from one, so it is counted as one.
@@ -196,17 +203,33 @@ class TextTable(FileTable):
     ) -> T:
         for name in [*numbers.values(), *labels.values()]:
             self.position(name)
-        self._refuse_other_rows()
+        self._refuse_strays()
         if self._has_mixed_ends and not self._copy:
             self._regularise()
         try:
-            return super()._run(numbers, labels, work)
+            return self._run_past_alarm(numbers, labels, work)
         except (duckdb.InvalidInputException, duckdb.IOException, UnicodeDecodeError) as error:
             if self._copy:
                 raise InputError(f"cannot read {self.name}: {error}") from None
         # DuckDB's lenient mode would lose surplus cells without a word, so it stays strict.
         self._regularise()
         return self._run(numbers, labels, work)
+
+    def _run_past_alarm(
+        self, numbers: Mapping[str, str], labels: Mapping[str, str], work: Callable[[Rows], T]
+    ) -> T:
+        """If the scan stops at a suspect row, judge all such rows, and scan again."""
+        try:
+            return super()._run(numbers, labels, work)
+        except duckdb.InvalidInputException as error:
+            if _ALARM not in str(error):
+                raise
+        with connect(self.name) as connection:
+            found = self._read(connection).filter(suspicion(self.columns, self._sample))
+            suspects = found.limit(MOST_SUSPECTS).fetchall()
+        self._refuse_strays([[cell or "" for cell in row] for row in suspects])
+        self._is_vetted = True
+        return super()._run(numbers, labels, work)
 
     def _regularise(self) -> None:
         """Go on from a copy with one kind of line end and the same number of cells in each row."""
@@ -220,18 +243,15 @@ class TextTable(FileTable):
                 if number <= self._header_row:
                     row = []
                 elif len(row) != width:
-                    if any(_trimmed(row[width:])):
+                    if any(trimmed(row[width:])):
                         raise InputError(
                             f"{self.name}, row {number} has {len(row)} cells, but the header has"
                             f" {width}: {self._separator.join(row)!r:.80}. Put quotes around a cell"
-                            f" that holds {self._separator!r}, or give header_row (--header-row)"
+                            f" that holds {self._separator!r}, name every column in the header, or"
+                            " give header_row (--header-row)"
                         )
-                    short += len(row) < width and any(_trimmed(row))
+                    short += len(row) < width and any(trimmed(row))
                 writer.writerow(row if len(row) == width else (row + [""] * width)[:width])
         if short:
             self._notes += (f"Read the absent last cells of {counted(short, 'row')} as missing.",)
         self._copy = copy
-
-
-def _trimmed(row: Sequence[str]) -> list[str]:
-    return [cell.strip(PADDING) for cell in row]

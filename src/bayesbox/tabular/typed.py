@@ -1,4 +1,4 @@
-"""Files whose columns have types of their own: Parquet, SPSS, Stata and SAS."""
+"""Files whose columns have types of their own: Parquet, SPSS and Stata."""
 
 import glob
 from collections import Counter

@@ -2,6 +2,7 @@
 
 import csv
 from collections.abc import Sequence
+from typing import Any
 
 from python_calamine import (
     CalamineError,
@@ -13,7 +14,7 @@ from python_calamine import (
 )
 
 from bayesbox.errors import InputError
-from bayesbox.tabular.notation import is_ambiguous
+from bayesbox.tabular.notation import is_ambiguous, is_number
 from bayesbox.tabular.storage import Stored, scratch_file
 from bayesbox.tabular.table import loosely
 from bayesbox.tabular.wording import listed
@@ -34,9 +35,13 @@ def sheet_as_text(file: Stored, sheet: str | int | None, decimal: str) -> tuple[
     except CalamineError as error:
         raise InputError(f"cannot read {file.name} as a workbook: {error}") from None
     text = scratch_file(f"{file.name}, sheet {name!r}" if len(shown) > 1 else file.name)
+    # Beside numbers stored as text, a true 1.234 could be taken for thousands, but not 1.2340.
+    pad = "0" * any(
+        isinstance(cell, str) and is_number(cell.strip()) for row in rows for cell in row
+    )
     with text.path.open("w", encoding="utf-8", newline="") as out:
         csv.writer(out, delimiter="\t").writerows(
-            [_as_text(cell, decimal) for cell in row] for row in rows
+            [_as_text(cell, decimal, pad) for cell in row] for row in rows
         )
     chose = sheet is None and len(shown) > 1
     return text, [f"Read the first of the sheets {listed(shown)}; sheet (--sheet) chooses."] * chose
@@ -49,14 +54,15 @@ def _rows(book: CalamineWorkbook, name: str) -> Sequence[Sequence[object]]:
         merged = sheet.merged_cell_ranges
     except MergedCellsNotSupported:
         sheet, merged = book.get_sheet_by_name(name, load_merged_cells=False), []
-    rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
-    for (top, left), (bottom, right) in merged:
+    rows: list[list[Any]] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+    for (top, left), (bottom, right) in sorted(merged, key=lambda span: -span[0][1]):
         covered = [row for row in rows[top : bottom + 1] if left == right < len(row)]
-        if covered and isinstance(label := covered[0][left], str):
-            for row in covered[1:]:
-                # An otherwise empty row belongs to a tall header or title.
-                if any(cell != "" for cell in row):
-                    row[left] = label
+        for row in covered[1:]:
+            # A number is a label only at the start of its row: a measurement must not be repeated.
+            is_label = isinstance(covered[0][left], str) or set(row[:left]) <= {""}
+            # An otherwise empty row belongs to a tall header or title.
+            if is_label and any(cell != "" for cell in row):
+                row[left] = covered[0][left]
     return rows
 
 
@@ -70,10 +76,9 @@ def _find_sheet(book: str, sheet: str | int, names: list[str], shown: list[str])
     raise InputError(f"{book} has no sheet {sheet!r}; its sheets are {listed(shown, 60)}")
 
 
-def _as_text(cell: object, decimal: str) -> str:
+def _as_text(cell: object, decimal: str, pad: str) -> str:
     if isinstance(cell, CellError):
         return cell.value
     if isinstance(cell, float):
-        # A true number must not be mistaken for one with a thousands separator.
-        return repr(cell).removesuffix(".0").replace(".", decimal) + "0" * is_ambiguous(repr(cell))
+        return repr(cell).removesuffix(".0").replace(".", decimal) + pad * is_ambiguous(repr(cell))
     return str(cell)
