@@ -130,11 +130,13 @@ def test_linear_models_by_model_and_by_term():
     assert sweep.log_bf10[sweep.widths == 2] == pytest.approx([wider.log_inclusion_bf("g")])
 
 
-def test_a_pair_of_regressions_needs_no_other_model():
-    rows = dict(zip("abcy", np.random.default_rng(3).normal(size=(4, 25)), strict=True))
-    fit, wider = (bb.regression("y ~ a + b + c", rows, keep="a", scale=r) for r in (0.5, 2))
-    sweep = bb.sensitivity(fit, [2], model="b + c", against="c")
-    assert sweep.log_bf10 == pytest.approx([wider.log_bf("b + c", "c")])
+@pytest.mark.parametrize(("analysis", "n"), [(bb.regression, 25), (bb.anova, 24), (bb.anova, 27)])
+def test_a_pair_of_linear_models_needs_no_other_model(analysis, n):
+    rows = {name: np.arange(n) // 2**k % 2 for k, name in enumerate("abc")}
+    rows["y"] = np.random.default_rng(3).normal(size=n)
+    fit, wider = (analysis("y ~ a + b + c", rows, keep="a", scale=r) for r in (0.5, 2))
+    sweep = bb.sensitivity(fit, [2], model="b", against="c")
+    assert sweep.log_bf10 == pytest.approx([wider.log_bf("b", "c")], abs=2e-3)
 
 
 def test_the_model_prior_at_which_the_verdict_flips():

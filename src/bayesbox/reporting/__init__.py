@@ -35,7 +35,7 @@ def report(
     ...     "BF10 = 2.709" in path.read_text(encoding="utf-8")
     True
     """
-    from bayesbox.reporting.page import page
+    from bayesbox.reporting.page import render_page
 
     results = dict(result) if isinstance(result, Mapping) else {"": result}
     if not results or not all(isinstance(each, Result) for each in results.values()):
@@ -45,6 +45,6 @@ def report(
         )
     if os.path.splitext(path)[1].lower() not in (".html", ".htm", ""):
         raise InputError(f"a report's file must end in .html; got {os.fspath(path)!r}")
-    text = page(results, specification)
+    text = render_page(results, specification)
     with replacing(path) as draft:
         draft.write_text(text, encoding="utf-8", errors="backslashreplace")

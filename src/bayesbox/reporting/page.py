@@ -42,7 +42,7 @@ class _Picture(NamedTuple):
     description: str
 
 
-def page(results: Mapping[str, Result], specification: str | None) -> str:
+def render_page(results: Mapping[str, Result], specification: str | None) -> str:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("bayesbox.reporting", "."),
         autoescape=True,

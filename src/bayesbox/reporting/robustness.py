@@ -2,6 +2,7 @@
 
 import warnings
 
+from bayesbox.analyses.linear.factorial import Anova
 from bayesbox.display.document import Facts
 from bayesbox.display.result import Result
 from bayesbox.errors import BatchWarning, InputError, NoAnswerError
@@ -25,11 +26,13 @@ def robustness_of(result: Result) -> list[Section]:
 
 
 def _over_widths(result: Comparison) -> list[Section]:
-    question = main_question(result)
+    question, widths = main_question(result), None
+    if isinstance(result, Anova) and result.random_terms:  # where each scale may take a while
+        widths = [result.scale * 2.0**power for power in range(-2, 3)]
     try:
         # The table marks any prior that has no answer.
         with warnings.catch_warnings(action="ignore", category=BatchWarning):
-            sweep = sensitivity(result)
+            sweep = sensitivity(result, widths=widths)
     except InputError:  # the prior has no width, but the model prior can still be varied
         pair = choose_pair(question, None, None)
         curve = ModelPriorCurve(float(question.log_bf(*pair)), pair)

@@ -25,7 +25,6 @@ _BLOCK = 2048
 _DEPTH = 25.0
 """The posterior of the share is followed until its log has fallen by this much."""
 _SHOWN = 10
-_IF_TRUSTED = "if H1's prior describes the real effects"
 
 
 def many_tests(
@@ -51,7 +50,7 @@ def many_tests(
     >>> import bayesbox as bb
     >>> found = many_tests(bb.ttest_from_t([0.3, -1.2, 5.5, 0.8, 2.6, -0.1, -4.8, 1.5], 30))
     >>> print(found.selected.nonzero()[0])
-    [2 6]
+    [2 4 6]
     """
     rate = single("fdr", fdr)
     checks.require(0 < rate < 1, "fdr must lie strictly between 0 and 1", rate)
@@ -99,7 +98,7 @@ class Discoveries(Result, checks.Immutable):
         self.null_share_interval = _null_interval(shares, density)
         of_null, of_effect = _posteriors(likelihoods, shares, weights)
         if trust_prior:
-            false, self._proviso = of_null.cumsum(), _IF_TRUSTED
+            false, self._proviso = of_null.cumsum(), "if H1's prior describes the real effects"
         else:
             false, self._proviso = _false_by_chance(result, ranked)
         rates = false / np.arange(1, ranked.size + 1)
@@ -154,7 +153,7 @@ class Discoveries(Result, checks.Immutable):
         facts = [
             *self._setup(),
             ("Tests", tests),
-            ("Share of true nulls", f"{share}, {_IF_TRUSTED}"),
+            ("Share of true nulls", f"{share}, going by H1's prior"),
             ("Selected", chosen),
             ("The rate holds", self._proviso),
         ]

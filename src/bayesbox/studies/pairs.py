@@ -54,6 +54,9 @@ def setup_lines(result: Comparison) -> list[tuple[str, str]]:
     if isinstance(result, BayesTest):
         return [*zip(result.names, result.statements(), strict=True), *result.prior_lines()]
     if isinstance(result, LinearComparison):
-        return [("Formula", result.formula)]
+        return [
+            ("Formula", result.formula),
+            ("Model 1", "the baseline, with none of the tested terms"),
+        ]
     models = getattr(result, "models", {})
     return [(f"Prior on θ under {name}", prior.text(brief=True)) for name, prior in models.items()]

@@ -1,5 +1,6 @@
 """What regression and ANOVA results share: a space of models, and the evidence for each term."""
 
+from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -10,7 +11,7 @@ from scipy.special import betaln
 
 from bayesbox import checks
 from bayesbox.analyses.linear.space import BASELINE, ModelSpace
-from bayesbox.analyses.linear.variables import Sample
+from bayesbox.analyses.linear.variables import Sample, check_scale
 from bayesbox.checks import Array
 from bayesbox.display.document import Block, Document, Facts, Heading, Table
 from bayesbox.display.numbers import format_error, format_from_log, format_log_probability
@@ -25,6 +26,7 @@ from bayesbox.numerics.special import log_sum
 SpacePrior = str | Beta | Mapping[str, float]
 
 _MODELS_SHOWN = 10
+_WORST_ERROR = 0.01
 
 
 @dataclass(frozen=True, repr=False)
@@ -68,7 +70,7 @@ class LinearComparison(Comparison):
     ) -> None:
         error = error + error[0]
         error[0] = 0
-        if not error.max() <= 0.01:
+        if not error.max() <= _WORST_ERROR:
             raise NoAnswerError(
                 f"the Bayes factor of {space[int(error.argmax())]} could not be held to 1%: its"
                 " terms fit almost perfectly or can hardly be told apart, or a prior scale is huge."
@@ -83,6 +85,19 @@ class LinearComparison(Comparison):
 
     def index(self, name: str) -> int:
         return self._space.index(name)
+
+    def log_bf_at_scale(self, model: str, against: str, scale: float) -> float:
+        """One log Bayes factor under another `scale`, without weighing all the models again.
+
+        It is NaN if it cannot be held to 1%.
+        """
+        models = [self.index(against), self.index(model)]
+        (second, first), errors = self._weigh_some(models, check_scale("scale", scale))
+        return float(first - second) if errors.sum() <= _WORST_ERROR else np.nan
+
+    @abstractmethod
+    def _weigh_some(self, models: list[int], scale: float) -> tuple[Array, Array]:
+        """Their log Bayes factors against any one model, and the errors."""
 
     def log_inclusion_bf(self, term: str, *, matched: bool = False) -> Any:
         """The log Bayes factor for the models with a term over those without it.

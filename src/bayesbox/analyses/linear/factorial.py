@@ -117,8 +117,7 @@ class Anova(LinearComparison):
         design: Design,
         scales: Scales,
     ) -> None:
-        with np.errstate(all="ignore"):
-            log_bf, error = _log_bfs(space, design, scales)
+        log_bf, error = _log_bfs(space, design, scales, slice(None))
         if np.isnan(log_bf).any():
             first = int(np.isnan(log_bf).argmax())
             tested = [space[first]] if first else []
@@ -147,6 +146,10 @@ class Anova(LinearComparison):
         )
         return Anova(self._space, self._sample, self._prior, self._design, scales)
 
+    def _weigh_some(self, models: list[int], scale: float) -> tuple[Array, Array]:
+        scales = Scales(scale, self.random_scale, self.covariate_scale)
+        return _log_bfs(self._space, self._design, scales, models)
+
     def describe(self) -> Document:
         cells = self._design.cells
         scales = [
@@ -168,10 +171,13 @@ class Anova(LinearComparison):
         return self._describe("ANOVA", [fact for fact in facts if fact[1]])
 
 
-def _log_bfs(space: ModelSpace, design: Design, scales: Scales) -> tuple[Array, Array]:
+@np.errstate(all="ignore")
+def _log_bfs(
+    space: ModelSpace, design: Design, scales: Scales, rows: slice | list[int]
+) -> tuple[Array, Array]:
     kept = without(space.common, design.random_terms)
     fixed = space.terms + kept
-    membership = np.pad(space.membership, [(0, 0), (0, len(kept))], constant_values=True)
+    membership = np.pad(space.membership[rows], [(0, 0), (0, len(kept))], constant_values=True)
     strata = find_strata(design, fixed + design.random_terms)
     if strata and (answer := balanced_log_bfs(strata, membership, scales)):
         return answer

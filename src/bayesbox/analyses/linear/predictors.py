@@ -7,7 +7,6 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from bayesbox.analyses.linear.comparison import (
     LinearComparison,
@@ -21,7 +20,6 @@ from bayesbox.analyses.linear.terms import columns_of, parse_formula, term_name
 from bayesbox.analyses.linear.variables import (
     Sample,
     check_scale,
-    check_scales,
     read_sample,
     refuse_collinear,
     standardise,
@@ -124,20 +122,14 @@ class Regression(LinearComparison):
         super().__init__(space, sample, prior, log_bf, error)
 
     def _against_intercept(
-        self, models: Any, n: int, scale: Any, more: int = 0
+        self, models: Any, n: int, scale: float, more: int = 0
     ) -> tuple[Array, Array]:
         """Some models' log Bayes factors and their errors, were there `more` predictors."""
         shares = self._fits.explained[models], self._fits.unexplained[models]
         return g_prior_log_bf(*shares, n - 1, self._sizes[models] + more, n * scale**2)
 
-    def log_bf_by_scale(self, model: str, against: str, scales: ArrayLike) -> Array:
-        """One log Bayes factor under each prior scale, without weighing the other models."""
-        checked = check_scales("scales", scales)
-        first, second = (
-            self._against_intercept(self.index(name), self.n, checked)[0]
-            for name in (model, against)
-        )
-        return first - second
+    def _weigh_some(self, models: list[int], scale: float) -> tuple[Array, Array]:
+        return self._against_intercept(models, self.n, scale)
 
     def with_scale(self, scale: float) -> "Regression":
         """The same analysis under another prior scale, without reading the data again."""

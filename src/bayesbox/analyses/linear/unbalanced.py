@@ -1,6 +1,7 @@
 """Bayes factors of any design, one model at a time."""
 
 from collections.abc import Sequence
+from itertools import chain
 
 import numpy as np
 
@@ -24,7 +25,8 @@ def unbalanced_log_bfs(
     """
     from threadpoolctl import threadpool_limits
 
-    blocks = Blocks.of(design, max(models, key=len))
+    largest = max(models, key=len)
+    blocks = Blocks.of(design, list(dict.fromkeys(chain(largest, *models))))
     # The matrices are small and many, so BLAS's own threads would mostly wait for one another.
     with np.errstate(all="ignore"), threadpool_limits(1, "blas"):
         conditionals = (ConditionalModel(blocks, terms, scales) for terms in models)

@@ -53,7 +53,7 @@ class Replay(NamedTuple):
     is_batched: bool = True
 
 
-def replay(test: Test, samples: tuple[Any, ...], options: Options) -> Replay:
+def prepare_replay(test: Test, samples: tuple[Any, ...], options: Options) -> Replay:
     if not callable(test):
         raise InputError(f"test must be the function itself, such as bb.ttest; got {test!r:.80}")
     for name, parameter in list(inspect.signature(test).parameters.items())[len(samples) :]:

@@ -13,7 +13,7 @@ from bayesbox.display.numbers import abridged, format_error, format_from_log, fo
 from bayesbox.display.plots import Charts
 from bayesbox.display.result import Result
 from bayesbox.errors import Status, Statuses, status_labels
-from bayesbox.studies.course.replay import Replay, Test, replay
+from bayesbox.studies.course.replay import Replay, Test, prepare_replay
 from bayesbox.studies.crossings import Rows
 from bayesbox.studies.pairs import Pair, choose_pair, factor_name, main_question, setup_lines
 from bayesbox.studies.progress import steps
@@ -57,7 +57,7 @@ def sequential(
     >>> print(course.bf10.round(2), course.crossing.n)
     [ nan 1.6  0.86 1.43 2.14 3.22 6.99 8.53] 6
     """
-    course = replay(test, samples, options)
+    course = prepare_replay(test, samples, options)
     pair = choose_pair(main_question(course.whole), model, against)
     rows = np.arange(len(course.n)) if looks is None else _rows(looks, len(course.n))
     checks.require(

@@ -21,7 +21,7 @@ from bayesbox.numerics.families import ONE, ZERO, BetaKernel
 from bayesbox.numerics.kernel import Curve, Landmark
 from bayesbox.numerics.log_odds import LogOddsKernel
 from bayesbox.numerics.parts import Parts
-from bayesbox.studies.design.contours import whole_critical_values
+from bayesbox.studies.design.critical_counts import whole_critical_values
 from bayesbox.studies.design.plan import Cases, Plan
 from bayesbox.studies.threshold import Threshold, single
 

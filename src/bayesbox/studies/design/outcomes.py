@@ -14,11 +14,11 @@ from bayesbox.display.numbers import abridged, format_error
 from bayesbox.display.plots import Charts
 from bayesbox.display.result import Result
 from bayesbox.errors import NoAnswerError
-from bayesbox.studies.design.bridge import Bridge
 from bayesbox.studies.design.counts import Counted
-from bayesbox.studies.design.lattice import count_endings
 from bayesbox.studies.design.measurements import Measured
 from bayesbox.studies.design.plan import H0, H1, UNDECIDED, Cases
+from bayesbox.studies.design.stopping_counts import count_endings
+from bayesbox.studies.design.stopping_measurements import Bridge
 from bayesbox.studies.progress import steps
 
 if TYPE_CHECKING:

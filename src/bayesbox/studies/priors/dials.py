@@ -8,7 +8,6 @@ import numpy as np
 
 from bayesbox.analyses.contingency import ContingencyTest
 from bayesbox.analyses.linear.comparison import LinearComparison
-from bayesbox.analyses.linear.predictors import Regression
 from bayesbox.analyses.linear.summaries import LinearTest
 from bayesbox.analyses.multinomial import MultinomialTest, multinomial_test
 from bayesbox.checks import Array
@@ -30,6 +29,8 @@ class Dial(NamedTuple):
     octaves: tuple[int, int] = (-4, 3)
     """How often the width is halved and doubled by default."""
     points_per_octave: int = 8
+    precision: float = 1e-5
+    """How closely to find the log of the width that has the largest Bayes factor."""
     locations: Callable[[], Array] = lambda: np.zeros(1)
 
 
@@ -132,22 +133,19 @@ def _where_defined(log_bf: Callable[[Array, Array], Array], width: Array, locati
     return values
 
 
-def linear_log_bf(result: LinearComparison, pair: Pair, term: str | None) -> float:
-    return float(result.log_bf(*pair) if term is None else result.log_inclusion_bf(term))
-
-
 def _linear(result: Any, pair: Pair, term: str | None) -> Dial:
     def log_bf(scales: Array, _: None) -> Array:
-        if isinstance(result, Regression) and term is None:
-            return result.log_bf_by_scale(*pair, scales)
         values = np.empty(scales.size)
         with steps("Trying prior scales", scales.size) as reach:
             for index, scale in enumerate(scales.flat):
                 reach(index)
-                values[index] = linear_log_bf(result.with_scale(float(scale)), pair, term)
+                if term is None:
+                    values[index] = result.log_bf_at_scale(*pair, scale)
+                else:
+                    values[index] = result.with_scale(scale).log_inclusion_bf(term)
         return values.reshape(scales.shape)
 
-    return Dial("scale", float(result.scale), None, log_bf, points_per_octave=3)
+    return Dial("scale", float(result.scale), None, log_bf, points_per_octave=3, precision=3e-3)
 
 
 def _sign(pair: Pair) -> int:

@@ -17,7 +17,7 @@ from bayesbox.display.result import Result
 from bayesbox.errors import InputError, NoAnswerError
 from bayesbox.inference.comparison import Comparison
 from bayesbox.studies.pairs import Pair, choose_pair, factor_name, main_question, setup_lines
-from bayesbox.studies.priors.dials import dial, linear_log_bf
+from bayesbox.studies.priors.dials import dial
 from bayesbox.studies.priors.model_prior import ModelPriorCurve
 from bayesbox.studies.priors.sweep import (
     Sweep,
@@ -77,11 +77,10 @@ def sensitivity(
         raise InputError("give either priors, or widths= and locations=")
     if _are_numbers(priors):
         widths, priors = np.asarray(priors), None
-    own = (
-        linear_log_bf(result, pair, term)
-        if isinstance(result, LinearComparison)
-        else question.log_bf(*pair)
-    )
+    if isinstance(result, LinearComparison) and term is not None:
+        own = result.log_inclusion_bf(term)
+    else:
+        own = question.log_bf(*pair)
     names = pair if term is None else (f"including {term}", f"excluding {term}")
     checked = Threshold.of(threshold, names)
     with progress("Trying other priors"):

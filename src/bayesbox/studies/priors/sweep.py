@@ -104,7 +104,9 @@ def refined_peak(sweep: Sweep) -> tuple[float, float]:
     # A fine sweep that is highest at an end has no peak to find.
     if not np.isfinite(tried[1]) or (best in (0, widths.size - 1) and np.ptp(around) < 0.25):
         return tried
-    found = minimize_scalar(lambda x: -sweep.at(np.exp(x)), bounds=around, options={"xatol": 1e-5})
+    assert sweep.dial
+    options = {"xatol": sweep.dial.precision}
+    found = minimize_scalar(lambda x: -sweep.at(np.exp(x)), bounds=around, options=options)
     return (float(np.exp(found.x)), float(-found.fun)) if -found.fun > tried[1] else tried
 
 
