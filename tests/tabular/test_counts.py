@@ -69,3 +69,8 @@ def test_what_counts_as_success(outcomes, success, expected):
 def test_bad_counts(k, trials, message):
     with pytest.raises(InputError, match=message):
         success_counts("k", trials, data={"k": k, "n": [3] * len(k)})
+
+
+def test_an_empty_column_is_named():
+    with pytest.raises(InputError, match="no row is complete in 'hair', 'eye'"):
+        category_counts(["hair", "eye"], data={"hair": ["red", "fair"], "eye": [None, None]})

@@ -53,6 +53,9 @@ SAME = {
     "spaces in cells": CLEAN.replace("3,old,2.5", "3, old\u00a0, 2.5\u00a0"),
     "space before quotes": CLEAN.replace(",old", ', "old"'),
     "unused duplicate": CLEAN.replace("\n", ",id\n"),
+    "address": "to,"
+    + HEADER
+    + "".join(f'"1, High St, Leeds\nYorks, UK",{s}' for s in BODY.splitlines(True)),
     "gzip": gzip.compress(CLEAN.encode()),
 }
 
@@ -102,7 +105,7 @@ def test_labels_that_only_look_missing_or_summary():
         ["Total cholesterol", "Weight", "Height"],
         ["none", "total", "partial"] * 8000,
         ["median", *["none", "partial"] * 6000, "median", *["none"] * 300],
-        [*["Naja", "Vipera"] * 6000, "Crotalus", *["Naja"] * 300],
+        [*["Poor", "Good"] * 6000, "Average", *["Good"] * 300],
     ],
     ids=range(5),
 )
@@ -186,9 +189,18 @@ REFUSED = {
     "distant unlabelled totals": (LONG + ",,55518.5\n", "row 15007.*'55518.5'.*totals"),
     "deep totals": (LONG + "Total,old,55518.5\n" + BODY * 99, "row 15007.*'Total'"),
     "deep totals, ragged": (LONG + "9,old\nTotal,old,1\n" + BODY * 99, "row 15008.*'Total'"),
+    "means among identities": (
+        HEADER + "".join(f"p{i},old,1\n" for i in range(30)) + "Mean,old,1\n" + BODY,
+        "row 32.*'Mean'",
+    ),
     "deep header": (LONG + "\ufeff" + HEADER + BODY * 99, "row 15007.*column names"),
     "ditto marks": ('arm,score,note\na,1,late\nb,2,"\na,3,"\nb,5,\n', "row 3.*run on"),
-    "deep quotes": (LONG + '6,"old,1\n7,old",2\n' + BODY * 99, "row 15007.*run on"),
+    "deep quotes": (
+        (LONG + '6,a,1,"\n7,a,2,"\n' + BODY * 99)
+        .replace("5\n", "5,\n")
+        .replace("score", "score,note"),
+        "row 15007.*run on",
+    ),
     "repeated header": (CLEAN + CLEAN, "row 7, column 'id' has 'id'.*column names"),
     "duplicate": ("score,arm,score\n" + BODY, "columns 1, 3 are all named 'score'"),
     "third group": (CLEAN + "6,olf,1\n", "row 7, column 'arm' has 'olf'.*'new', 'old', 'olf'"),

@@ -77,6 +77,8 @@ def of_categories(rows: Rows, width: int) -> tuple[Array, tuple[tuple[Any, ...],
     factors = {key: groups.factor(key) for key in keys[-width:]}
     used = np.all([groups.cells() >= 0, groups.totals["n"] > 0], axis=0)
     used &= np.all([factor.codes >= 0 for factor in factors.values()], axis=0)
+    if not used.any():
+        raise InputError(f"no row is complete in {listed(rows.labels[key] for key in factors)}")
     categories = []
     for key, factor in factors.items():
         # A category seen only in incomplete rows would add an empty row or column to the table.

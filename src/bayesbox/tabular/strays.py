@@ -48,15 +48,19 @@ def find_strays(
 
 def suspicion(header: Row, sample: Sequence[Row]) -> Expression:
     """A test of columns c0, c1, ... that is quick enough for every row, as no pattern would be."""
-    numeric = columns_where(sample[:50], is_number)
-    opening = [i for i in columns_where(sample[:50], bool) if i < len(header)][:2]
     columns = [ColumnExpression(f"c{i}") for i in range(len(header))]
-    parts = [(i, "\n") for i in range(len(header)) if i not in numeric][:100]
-    parts += [(i, part) for i in opening for part in ("otal", "OTAL")]
-    wholes = [(i, word) for i in opening[:1] for word in ("Sum", "Mean", "Average")]
-    wholes += [(i, name) for i, name in enumerate(header) if name][-1:]
-    tests = [FunctionExpression("contains", columns[i], ConstantExpression(s)) for i, s in parts]
-    tests += [columns[i] == ConstantExpression(s) for i, s in wholes]
+    filled = [i for i in columns_where(sample[:50], bool) if i < len(header)]
+    usual = ("Total", "TOTAL", "total", "Subtotal", "Sum", "Mean", "Average"), ("Total",)
+    clues = [(i, word) for i, words in zip(filled, usual, strict=False) for word in words]
+    clues += [(i, name) for i, name in enumerate(header) if name][-1:]
+    tests = [columns[i] == ConstantExpression(word) for i, word in clues]
+    # Stray quotes turn up in remarks, which have spaces or are left empty.
+    remarks = {i for row in sample[:50] for i, cell in enumerate(row) if " " in cell or not cell}
+    tests += [
+        FunctionExpression("contains", columns[i], ConstantExpression("\n"))
+        for i in range(len(header))[:100]
+        if i in remarks
+    ]
     return reduce(operator.or_, tests)
 
 
@@ -103,10 +107,10 @@ def _stands_out(body: Sequence[Row], index: int, i: int, every_row: EveryRow) ->
     if cells.count(word) > 2 or len(list(islice(uses, 2))) > 1:
         # A word that recurs among other recurring labels is one of them.
         return len(set(labels)) == len(labels)
-    # So is a lone "average" between "poor" and "good".
+    # So is a lone "average" between "poor" and "good", in a scale of few steps.
     below = {cell_at(row, i) for row in body[index:] if any(map(is_number, row))} & set(labels)
     is_footer = any(map(is_number, body[index])) and all(map(_STATISTIC.fullmatch, below))
-    return is_footer or bool(_TOTAL.fullmatch(word))
+    return is_footer or len(set(labels)) > 20 or bool(_TOTAL.fullmatch(word))
 
 
 def _is_summary(word: str) -> bool:
@@ -141,17 +145,17 @@ def _value(cell: str) -> float:
     return 0.0
 
 
-def _run_on(body: Sequence[Row], separator: str, width: int) -> Iterator[Stray]:
+def _run_on(rows: Sequence[Row], separator: str, width: int) -> Iterator[Stray]:
     """A cell made of whole rows, as lies between two ditto marks. It is valid CSV all the same."""
     rule = (
         "a quote here seems to run on into the next rows, which would be lost; delete it, or put"
         " the whole cell in quotes and double any inside it"
     )
-    for row in body:
-        for i, cell in enumerate(row):
-            if (
-                "\n" in cell
-                and cell.count(separator) == cell.count("\n") * (width - 1) > 0
-                and any(map(is_number, cell.replace("\n", separator).split(separator)))
-            ):
-                yield row, i, rule
+    numeric = columns_where(rows[:50], is_number)
+    for row in rows:
+        lines = [line.split(separator) for line in separator.join(row).split("\n")]
+        if len(lines) > 1 and all(
+            len(line) == width and any(is_number(cell_at(line, i)) for i in numeric)
+            for line in lines
+        ):
+            yield from ((row, i, rule) for i, cell in enumerate(row) if "\n" in cell)
