@@ -199,3 +199,9 @@ def test_a_segment_without_one_group_has_no_answer():
 def test_refusals(figures, options, words):
     with pytest.raises(bb.InputError, match=words):
         bb.ab_test(*figures, **options)
+
+
+def test_equal_groups_print_a_median_of_zero_rather_than_noise():
+    text = str(bb.ab_test(5, 10, 5, 10))
+    assert "median 0, 95%" in text
+    assert "median 0%, 95%" in text

@@ -128,6 +128,7 @@ def test_linear_models_by_model_and_by_term():
     table, wider = (bb.anova("y ~ g", ROWS, scale=scale) for scale in (0.5, 2))
     sweep = bb.sensitivity(table, term="g")
     assert sweep.log_bf10[sweep.widths == 2] == pytest.approx([wider.log_inclusion_bf("g")])
+    assert sweep.charts()["sensitivity"]().rivals == ("including", "excluding")
 
 
 @pytest.mark.parametrize(("analysis", "n"), [(bb.regression, 25), (bb.anova, 24), (bb.anova, 27)])

@@ -9,14 +9,14 @@ from numpy.typing import ArrayLike
 
 from bayesbox import checks
 from bayesbox.analyses import frames
-from bayesbox.analyses.effect import EffectTest, Observed, Wording
+from bayesbox.analyses.effect import EffectTest, Observed, Wording, interval_text
 from bayesbox.analyses.gaps import filled, stand_in, worst
 from bayesbox.analyses.hypotheses import Alternative, Hypotheses, Interval, Parameter
 from bayesbox.analyses.lift import Joint, expected_losses, log_ratio_posterior
 from bayesbox.analyses.result import Lines
 from bayesbox.analyses.two_groups import four_figures, group_names
 from bayesbox.checks import Array
-from bayesbox.display.numbers import format_distinct, format_number, format_probability
+from bayesbox.display.numbers import format_number, format_probability
 from bayesbox.distributions import Distribution, Normal, as_distribution
 from bayesbox.errors import InputError, NoAnswerError, Status
 from bayesbox.inference.comparison import ModelPrior
@@ -172,8 +172,8 @@ class ABTest(EffectTest):
 
     def estimate_lines(self) -> Lines:
         try:
-            median, lower, upper = format_distinct(100 * np.array(self.lift()))
-            gain = f"median {median}%, 95% credible interval {lower}% to {upper}%"
+            median, lower, upper = 100 * np.array(self.lift())
+            gain = interval_text(lower, median, upper, "%")
         except InputError as error:
             gain = f"not available: {error}"
         except NoAnswerError:

@@ -175,8 +175,11 @@ class EffectTest(BayesTest):
 
 def estimate_text(posterior: Distribution) -> str:
     """The median and the equal-tailed interval of a single distribution."""
-    quantiles = posterior.ppf([0.025, 0.5, 0.975])
-    if quantiles[0] < 0 < quantiles[2] and abs(quantiles[1]) < 1e-9 * abs(quantiles[::2]).min():
-        quantiles[1] = 0  # It is only the integrator's noise.
-    lower, median, upper = format_distinct(quantiles)
-    return f"median {median}, 95% credible interval {lower} to {upper}"
+    return interval_text(*posterior.ppf([0.025, 0.5, 0.975]))
+
+
+def interval_text(lower: float, median: float, upper: float, unit: str = "") -> str:
+    if abs(median) < 1e-9 * min(-lower, upper):  # It is only the integrator's noise.
+        median = 0
+    low, middle, high = (text + unit for text in format_distinct([lower, median, upper]))
+    return f"median {middle}, 95% credible interval {low} to {high}"

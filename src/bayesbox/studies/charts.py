@@ -5,6 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from bayesbox.analyses.linear.comparison import LinearComparison
+from bayesbox.analyses.linear.space import BASELINE
 from bayesbox.display.numbers import format_from_log, format_number
 from bayesbox.display.plots import Charts
 from bayesbox.display.plots.batches import Dimension, Layout, evidence_chart
@@ -65,9 +67,11 @@ def _over_priors(sweep: Sensitivity) -> Chart:
 
 def _naming(sweep: Sensitivity) -> tuple[str, Pair]:
     """The Bayes factor, and its two sides in few enough letters to label a band."""
-    term = sweep.pair[0].removeprefix("with ")
-    if sweep.pair[1] == f"without {term}":
+    term = sweep.pair[0].removeprefix("including ")
+    if sweep.pair[1] == f"excluding {term}":
         return f"inclusion Bayes factor of {term}", ("including", "excluding")
+    if isinstance(sweep.result, LinearComparison) and sweep.pair[1] == BASELINE:
+        return f"BF for {sweep.pair[0]} over the baseline", ("the model", "the baseline")
     return factor_name(sweep.pair), sweep.pair
 
 
