@@ -90,6 +90,8 @@ def report_failures(status: Statuses) -> None:
 def _callers_stacklevel() -> int:
     """The depth of the first frame outside bayesbox, so that a warning names the user's line."""
     level, frame = 1, sys._getframe(1)
-    while frame.f_back and frame.f_globals.get("__name__", "").startswith("bayesbox."):
+    # Decorators from NumPy and functools put frames of their own among ours.
+    ours = ("bayesbox.", "numpy.", "functools")
+    while frame.f_back and frame.f_globals.get("__name__", "").startswith(ours):
         level, frame = level + 1, frame.f_back
     return level

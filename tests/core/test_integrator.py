@@ -122,6 +122,11 @@ print(*set(sys.modules) - before)
     assert packages - sys.stdlib_module_names == {"bayesbox"}
 
 
+def test_an_integrand_that_is_all_rounding_is_refused_rather_than_split_for_ever():
+    with pytest.raises(bb.NoAnswerError):
+        bb.update(bb.Beta(1e40, 1e40, lower=-1, upper=1), L.Correlation(0.5, 20))
+
+
 def test_a_bad_thread_count_is_refused(monkeypatch):
     monkeypatch.setenv("BAYESBOX_THREADS", "many")
     with pytest.raises(ValueError, match="BAYESBOX_THREADS"):

@@ -113,6 +113,17 @@ def test_a_formula_does_not_underflow_and_a_callable_that_does_is_refused():
         bb.update(bb.Normal(0, 1), L.Custom(lambda t: np.exp(-0.5 * (t - 100) ** 2)))
 
 
+def test_a_model_that_only_underflows_is_not_taken_as_refuted():
+    bell = L.Custom(lambda t: np.exp(-0.5 * t**2))
+    with pytest.raises(ValueError, match="from_log"):
+        bb.compare({"near": bb.Point(0), "far": bb.Uniform(50, 60)}, bell)
+    with pytest.warns(bb.BatchWarning, match="1 underflow"):
+        result = bb.compare({"near": bb.Point(0), "far": bb.Point([2, 50])}, bell)
+    np.testing.assert_allclose(result.log_bf("near", "far"), [2, np.nan])
+    refuted = bb.compare({"near": bb.Point(1), "none": bb.Point(0)}, L.Custom(lambda t: t**2))
+    assert refuted.posterior_probability["none"] == 0
+
+
 def test_a_hint_reveals_a_spike_that_leaves_no_trace():
     def spike(t):
         return 1 + 1e9 * np.exp(-0.5 * ((t - 0.31234567) / 1e-9) ** 2)

@@ -1,23 +1,19 @@
 """From a prior, a direction and a null value or interval to H0 and H1."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any, Literal, Self, get_args
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from bayesbox import checks
 from bayesbox.checks import Array
 from bayesbox.display.calls import value_text
 from bayesbox.distributions import Distribution, Point, as_distribution
-from bayesbox.distributions.summaries.atoms import OrderedAtoms
-from bayesbox.errors import InputError, report_failures
-from bayesbox.evidence.marginal import condition
-from bayesbox.numerics.batch import Vectors
+from bayesbox.distributions.base import Restricted
+from bayesbox.errors import InputError
 from bayesbox.numerics.families import INFINITY, ZERO
-from bayesbox.numerics.lookup import snapped
-from bayesbox.numerics.parts import FLAT, Parts
 
 Alternative = Literal["two-sided", "greater", "less"]
 Interval = tuple[ArrayLike, ArrayLike] | None
@@ -171,35 +167,23 @@ def _ends(interval: Any, parameter: Parameter) -> tuple[Array, Array]:
     return np.asarray(np.maximum(lower, least)), np.asarray(np.minimum(upper, most))
 
 
-class Outside(Distribution):
+class Outside(Restricted):
     """A distribution given that θ < lower or θ > upper."""
 
     def __init__(self, whole: Distribution, lower: Array, upper: Array) -> None:
-        checks.batch_shape(prior=whole.shape, lower=lower.shape, upper=upper.shape)
-        self.whole, self.lower, self.upper = whole, lower, upper
-        self._scaled, evidence = condition(self._unscaled(), FLAT)
-        report_failures(evidence.status * (whole.parts.status == 0))
+        super().__init__(whole, lower, upper)
         checks.require(
-            evidence.log_relative[0] != -np.inf,
+            self._has_mass,
             f"H1 is empty: there is no probability in {self.text(brief=True)}",
             remedy="Change the prior, the alternative or the null_interval",
         )
 
-    @np.errstate(all="ignore")
-    def _unscaled(self) -> Parts:
-        parts = self.whole.parts
-        if atoms := parts.atoms:
-            values, grid = atoms.values.array, OrderedAtoms.of(atoms).values
-            lower, upper = (snapped(grid, end)[..., None] for end in (self.lower, self.upper))
-            kept = np.where((values < lower) | (values > upper), atoms.log_weights.array, -np.inf)
-            atoms = replace(atoms, log_weights=Vectors.along_last_axis(kept))
+    def _ranges(self) -> list[tuple[Array, Array]]:
         sides = [(-INFINITY, self.lower), (self.upper, INFINITY)]
-        sides = [(start, end) for start, end in sides if (start < end).any()] or sides
-        pieces = tuple(piece.between(*side) for piece in parts.pieces for side in sides)
-        return Parts(atoms, pieces, parts.status)
+        return [(start, end) for start, end in sides if (start < end).any()] or sides
 
-    def _parts(self) -> Parts:
-        return self._scaled
+    def _keeps(self, is_between: NDArray[np.bool_]) -> NDArray[np.bool_]:
+        return ~is_between
 
     def text(self, brief: bool) -> str:
         ends = {"below": self.lower, "above": self.upper}

@@ -7,7 +7,7 @@ from functools import cached_property, reduce
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from bayesbox import checks
 from bayesbox.checks import Array
@@ -125,11 +125,11 @@ class Distribution(Plottable, Typed):
     @np.errstate(all="ignore")
     def mean(self) -> Any:
         """The mean: infinite if one tail is too heavy for it, and NaN if both are."""
-        return self._answer(moments.mean(self._numeric_parts))
+        return self._answer(moments.mean(self._numeric_parts, self._piece_means))
 
     @np.errstate(all="ignore")
     def var(self) -> Any:
-        return self._answer(moments.variance(self._numeric_parts))
+        return self._answer(moments.variance(self._numeric_parts, self._piece_means))
 
     def std(self) -> Any:
         return np.sqrt(self.var())
@@ -200,6 +200,10 @@ class Distribution(Plottable, Typed):
         return OrderedAtoms.of(atoms) if atoms else None
 
     @cached_property
+    def _piece_means(self) -> moments.PieceMeans:
+        return moments.piece_means(self.parts)
+
+    @cached_property
     def _staircase(self) -> Staircase:
         return Staircase.of(self.parts, self._ordered)
 
@@ -230,23 +234,23 @@ class Distribution(Plottable, Typed):
         return np.fromiter(self.parts.atoms.labels or (), dtype=object)[positions]
 
 
-class Truncated(Distribution):
-    def __init__(self, whole: Distribution, lower: ArrayLike, upper: ArrayLike) -> None:
-        self.whole = whole
-        self.lower, self.upper = checks.bound("lower", lower), checks.bound("upper", upper)
-        checks.batch_shape(distribution=whole.shape, lower=self.lower.shape, upper=self.upper.shape)
-        checks.ordered(self.lower, self.upper)
-        parts, evidence = condition(self._unscaled(), FLAT)
+class Restricted(Distribution):
+    """Another distribution, given that θ lies in a set that two bounds define."""
+
+    def __init__(self, whole: Distribution, lower: Array, upper: Array) -> None:
+        checks.batch_shape(distribution=whole.shape, lower=lower.shape, upper=upper.shape)
+        self.whole, self.lower, self.upper = whole, lower, upper
+        self._scaled, evidence = condition(self._unscaled(), FLAT)
         report_failures(evidence.status * (whole.parts.status == 0))
-        self.log_mass = evidence.log_relative[0]
-        """The log of the probability that the whole distribution gave to the range."""
-        checks.require(
-            self.log_mass != -np.inf,
-            f"{whole.text(True)} must have some probability between lower and upper",
-            self.lower,
-            self.upper,
-        )
-        self._scaled = parts
+        self._has_mass = evidence.log_relative[0] != -np.inf
+
+    @abstractmethod
+    def _ranges(self) -> list[tuple[Array, Array]]:
+        """The stretches of θ on which a density is kept."""
+
+    @abstractmethod
+    def _keeps(self, is_between: NDArray[np.bool_]) -> NDArray[np.bool_]:
+        """Which atoms are kept, given which lie between the bounds or on them."""
 
     @np.errstate(all="ignore")
     def _unscaled(self) -> Parts:
@@ -255,14 +259,30 @@ class Truncated(Distribution):
         if atoms and ordered:
             lower, upper = (snapped(ordered.values, end) for end in (self.lower, self.upper))
             values = atoms.values.array
-            is_kept = (values >= lower[..., None]) & (values <= upper[..., None])
+            is_kept = self._keeps((values >= lower[..., None]) & (values <= upper[..., None]))
             kept = np.where(is_kept, atoms.log_weights.array, -np.inf)
             atoms = replace(atoms, log_weights=Vectors.along_last_axis(kept))
-        pieces = tuple(piece.between(self.lower, self.upper) for piece in parts.pieces)
+        pieces = tuple(piece.between(*ends) for piece in parts.pieces for ends in self._ranges())
         return Parts(atoms, pieces, parts.status)
 
     def _parts(self) -> Parts:
         return self._scaled
+
+
+class Truncated(Restricted):
+    def __init__(self, whole: Distribution, lower: ArrayLike, upper: ArrayLike) -> None:
+        lower, upper = checks.bound("lower", lower), checks.bound("upper", upper)
+        checks.ordered(lower, upper)
+        super().__init__(whole, lower, upper)
+        if not self._has_mass.all():
+            rule = f"{whole.text(brief=True)} must have some probability between lower and upper"
+            checks.require(self._has_mass, rule, lower, upper)
+
+    def _ranges(self) -> list[tuple[Array, Array]]:
+        return [(self.lower, self.upper)]
+
+    def _keeps(self, is_between: NDArray[np.bool_]) -> NDArray[np.bool_]:
+        return is_between
 
     def text(self, brief: bool) -> str:
         lower, upper = unless(self.lower, -np.inf), unless(self.upper, np.inf)

@@ -11,7 +11,7 @@ import numpy as np
 from bayesbox.checks import Array
 from bayesbox.errors import Status, Statuses
 from bayesbox.evidence.terms import Term, aligned, atom_shapes, atoms_term, piece_term, summed
-from bayesbox.numerics.batch import Vectors, in_sized_blocks, shape_of
+from bayesbox.numerics.batch import Vectors, flat_rows, in_sized_blocks, shape_of
 from bayesbox.numerics.kernel import Curve, Landmark, merged
 from bayesbox.numerics.parts import Atoms, Parts, Piece
 from bayesbox.numerics.quadrature import WORST_ERROR, is_accurate
@@ -130,7 +130,20 @@ def _weigh_block(size: int, priors: tuple[Parts, ...], likelihood: Curve) -> tup
         own = slice(start, start := start + len(model))
         model_logs[:, index], model_errors[:, index] = summed(logs[own], errors[own])
     status = _worst_status(terms, priors, offset, model_logs.T, model_errors.T)
+    if any(kernel.rounds_theta or kernel.has_doubts for kernel in likelihood.kernels):
+        # A model that is 0 only through underflow has a finite Bayes factor, not an infinite one.
+        for row, refuted in np.argwhere(model_logs == -np.inf):
+            if _underflows(size, row, priors[refuted], by_model[refuted][-1], likelihood):
+                status = np.where(np.arange(size) == row, np.uint8(Status.UNDERFLOW), status)
     return offset, model_logs, model_errors, status
+
+
+def _underflows(size: int, row: int, prior: Parts, last: Term, likelihood: Curve) -> bool:
+    if prior.atoms and prior.atoms.labels is not None:
+        return False
+    theta = prior.atoms.values.at(0) if prior.atoms else last.reference
+    theta, kernels = flat_rows((theta, likelihood.kernels), (size,), slice(row, row + 1))
+    return any(kernel.underflows(theta) for kernel in kernels)
 
 
 def _condition_block(size: int, priors: tuple[Parts], likelihood: Curve) -> tuple[Any, ...]:

@@ -101,6 +101,10 @@ class Kernel(Batched, ABC):
         """The log of its mass beyond the last probe, if that is no power law. See `tails`."""
         return None
 
+    def underflows(self, theta: Array) -> bool:
+        """Whether a 0 at this θ, in a single problem, may be only a value too small to hold."""
+        return False
+
     def merge(self, other: "Kernel") -> "Kernel | None":
         """One kernel whose log_shape is the sum of the two, if the family has one."""
         return None

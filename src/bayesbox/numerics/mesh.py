@@ -19,7 +19,7 @@ TOLERANCE = 1e-9
 _MOST_ROUNDS = 120
 # Past this many splits the tolerance eases quickly, so that a noisy function ends with a large
 # reported error instead of an endless search.
-_MANY_SPLITS = 1000
+_MANY_SPLITS, _MOST_SPLITS = 1000, 50_000
 
 _Limits = tuple[Array, Array]
 
@@ -62,6 +62,7 @@ def refine(integrand: Integrand, panels: Panels, log_depth: Array | None = None)
         else:
             # Rounding in a panel's highest values can still swamp its lowest.
             is_rough &= ~measures.is_noise | (measures.log_mass > measures.log_least + 2)
+        is_rough &= splits[row] < _MOST_SPLITS
         splits += (new_splits := np.bincount(row, is_rough | is_unfinished, size))
         if not new_splits.any():
             break

@@ -106,6 +106,9 @@ class PooledKernel(Kernel):
     def rounding(self, theta: Array) -> Array:
         return self._sum(lambda k: k.rounding(theta[..., None]), theta)
 
+    def underflows(self, theta: Array) -> bool:
+        return self._members(slice(None)).underflows(theta[..., None])
+
     def surveyed(self, lower: Array, upper: Array) -> Kernel:
         return survey(self, lower, upper) if self.rounds_theta else self
 

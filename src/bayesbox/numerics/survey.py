@@ -76,6 +76,9 @@ class Surveyed(Kernel):
     def log_at_labels(self, labels: Sequence[Hashable]) -> Array:
         return self.kernel.log_at_labels(labels)
 
+    def underflows(self, theta: Array) -> bool:
+        return self.kernel.underflows(theta)
+
     def rounding(self, theta: Array) -> Any:
         rounding = self.kernel.rounding(theta)
         is_beyond = self._is_beyond(theta)

@@ -104,6 +104,14 @@ class UserKernel(Kernel):
         log = self.signed_log(points_at(theta))[0]
         return np.where((log < UNDERFLOW_LOG) & (log > -np.inf), np.inf, 0.0)
 
+    def underflows(self, theta: Array) -> bool:
+        if isinstance(self.function, Formula):
+            return False
+        flags: list[str] = []
+        with np.errstate(under="call", call=lambda flag, _: flags.append(flag)):
+            self._values(theta)
+        return bool(flags)
+
     def signed_log(self, theta: Points) -> tuple[Any, Any]:
         if isinstance(self.function, Formula):
             named = dict(zip(self.names, self.arguments, strict=True))

@@ -19,25 +19,27 @@ _NO_WEIGHT = -746.0
 _MOST_MOVES = 16
 
 
-def mean(parts: Parts) -> Array:
-    return _centre(parts, [sum(_piece_mean(piece)) for piece in parts.pieces])
+PieceMeans = list[tuple[Array, Array]]
 
 
-def _centre(parts: Parts, piece_means: list[Any]) -> Array:
+def piece_means(parts: Parts) -> PieceMeans:
+    return [_piece_mean(piece) for piece in parts.pieces]
+
+
+def mean(parts: Parts, means: PieceMeans) -> Array:
     """The weights are rescaled, since far from 0 their rounding would count for much."""
     total = weight = ZERO
     if parts.atoms:
         weights = np.exp(parts.atoms.log_weights.array)
         total, weight = (weights * parts.atoms.values.array).sum(axis=-1), weights.sum(axis=-1)
-    for piece, own in zip(parts.pieces, piece_means, strict=True):
-        total, weight = total + _weighted(piece, own), weight + np.exp(piece.log_mass)
+    for piece, (near, rest) in zip(parts.pieces, means, strict=True):
+        total, weight = total + _weighted(piece, near + rest), weight + np.exp(piece.log_mass)
     return total / weight
 
 
-def variance(parts: Parts) -> Array:
+def variance(parts: Parts, means: PieceMeans) -> Array:
     """The variance within each part, plus that between them."""
-    means = [_piece_mean(piece) for piece in parts.pieces]
-    centre = _centre(parts, [near + rest for near, rest in means])
+    centre = mean(parts, means)
     total = ZERO
     if parts.atoms:
         total = _over_atoms(parts.atoms, (parts.atoms.values.array - centre[..., None]) ** 2)
