@@ -10,7 +10,7 @@ from scipy import stats
 import bayesbox as bb
 from bayesbox import likelihoods as L
 from bayesbox.evidence import bayes_factor
-from bayesbox.numerics.half_cauchy import opposite_side_log_bf
+from bayesbox.numerics.integrals.half_cauchy import opposite_side_log_bf
 from bayesbox.numerics.piecewise import interpolate
 from tests.analyses import reference, sweep
 

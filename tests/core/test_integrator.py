@@ -9,7 +9,7 @@ import bayesbox as bb
 from bayesbox import likelihoods as L
 from bayesbox.evidence import shortcuts
 from bayesbox.likelihoods.two_groups import OddsRatio
-from bayesbox.numerics import measure
+from bayesbox.numerics.integrator import measure
 
 SIZE = 300
 rng = np.random.default_rng(5)

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bayesbox.numerics.g_prior import g_prior_log_bf
+from bayesbox.numerics.integrals.g_prior import g_prior_log_bf
 
 
 def exact_log_bf(explained, unexplained, total_df, p, g_scale, prior_df=1):

@@ -22,8 +22,8 @@ from bayesbox.evidence.marginal import Evidence
 from bayesbox.evidence.odds_ratio import Mass, Ranges, log_odds_ratio, mass, positive_mass
 from bayesbox.inference.comparison import ModelPrior
 from bayesbox.inference.posterior import Belief
-from bayesbox.numerics import dirichlet, tables
-from bayesbox.numerics.families import INFINITY, ZERO
+from bayesbox.numerics.integrals import dirichlet, tables
+from bayesbox.numerics.kernels.families import INFINITY, ZERO
 from bayesbox.numerics.parts import ALL_OK, Parts
 from bayesbox.tabular.moments import Source
 from bayesbox.tabular.wording import listed

@@ -13,7 +13,7 @@ from bayesbox.display.calls import value_text
 from bayesbox.distributions import Distribution, Point, as_distribution
 from bayesbox.distributions.base import Restricted
 from bayesbox.errors import InputError
-from bayesbox.numerics.families import INFINITY, ZERO
+from bayesbox.numerics.kernels.families import INFINITY, ZERO
 
 Alternative = Literal["two-sided", "greater", "less"]
 Interval = tuple[ArrayLike, ArrayLike] | None

@@ -14,12 +14,12 @@ from bayesbox.evidence.marginal import condition, weigh
 from bayesbox.evidence.nuisance import LogOddsRatioKernel, NestedKernel
 from bayesbox.inference.posterior import Belief
 from bayesbox.numerics.batch import flat_rows, in_blocks, shape_of
-from bayesbox.numerics.blend import blend
-from bayesbox.numerics.families import INFINITY, ZERO
+from bayesbox.numerics.integrator.quadrature import integrate
 from bayesbox.numerics.kernel import Curve, Kernel, Landmark, Points, points_at
-from bayesbox.numerics.log_odds import LogOddsKernel, softplus
+from bayesbox.numerics.kernels.blend import blend
+from bayesbox.numerics.kernels.families import INFINITY, ZERO
+from bayesbox.numerics.kernels.log_odds import LogOddsKernel, softplus
 from bayesbox.numerics.parts import FLAT, Parts, Piece
-from bayesbox.numerics.quadrature import integrate
 from bayesbox.numerics.special import finite_or_zero, log_sum
 
 _MASS_TOLERANCE = 1e-6

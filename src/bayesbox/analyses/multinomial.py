@@ -18,7 +18,7 @@ from bayesbox.distributions import Beta, Distribution
 from bayesbox.errors import InputError, Statuses
 from bayesbox.inference.comparison import ModelPrior
 from bayesbox.inference.posterior import Belief
-from bayesbox.numerics import dirichlet
+from bayesbox.numerics.integrals import dirichlet
 from bayesbox.tabular.moments import Source
 from bayesbox.tabular.wording import listed
 

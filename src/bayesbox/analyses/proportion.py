@@ -18,7 +18,7 @@ from bayesbox.distributions import Beta
 from bayesbox.errors import InputError, Status
 from bayesbox.inference.comparison import ModelPrior
 from bayesbox.likelihoods.counts import Binomial
-from bayesbox.numerics.families import ONE, ZERO, BetaKernel
+from bayesbox.numerics.kernels.families import ONE, ZERO, BetaKernel
 from bayesbox.tabular.wording import counted
 
 CHANCE = Parameter("θ", Binomial.domain, default_prior=Beta(1, 1))

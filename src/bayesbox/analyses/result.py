@@ -23,8 +23,8 @@ from bayesbox.display.plots import Charts
 from bayesbox.errors import InputError, Status, Statuses
 from bayesbox.evidence.marginal import Evidence
 from bayesbox.inference.comparison import Comparison, ModelPrior, log_model_prior
-from bayesbox.numerics.families import ZERO
 from bayesbox.numerics.kernel import LARGE_LOG
+from bayesbox.numerics.kernels.families import ZERO
 from bayesbox.numerics.special import finite_or_zero
 from bayesbox.tabular.moments import Source
 

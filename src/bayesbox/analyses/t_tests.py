@@ -18,7 +18,7 @@ from bayesbox.distributions import Cauchy
 from bayesbox.errors import InputError, Status, Statuses
 from bayesbox.inference.comparison import ModelPrior
 from bayesbox.likelihoods.t_statistic import LARGEST_T, TStatistic
-from bayesbox.numerics.families import ZERO
+from bayesbox.numerics.kernels.families import ZERO
 from bayesbox.numerics.parts import ALL_OK
 from bayesbox.tabular.moments import Moments, Source
 

@@ -22,11 +22,11 @@ from bayesbox.distributions.summaries.shortest import shortest_interval
 from bayesbox.errors import InputError, report_failures
 from bayesbox.evidence.marginal import condition
 from bayesbox.numerics.batch import Vectors, shape_of
-from bayesbox.numerics.families import INFINITY
 from bayesbox.numerics.kernel import points_at
+from bayesbox.numerics.kernels.families import INFINITY
+from bayesbox.numerics.kernels.user_function import Arguments, Function, UserKernel
 from bayesbox.numerics.lookup import snapped
 from bayesbox.numerics.parts import ALL_OK, FLAT, Parts
-from bayesbox.numerics.user_function import Arguments, Function, UserKernel
 
 
 class Distribution(Plottable, Typed):

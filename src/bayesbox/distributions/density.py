@@ -10,10 +10,10 @@ from bayesbox.display.calls import call_text, unless
 from bayesbox.distributions.base import Distribution
 from bayesbox.errors import Status, report_failures
 from bayesbox.numerics.batch import shape_of
+from bayesbox.numerics.integrator.quadrature import integrate
 from bayesbox.numerics.kernel import Curve
+from bayesbox.numerics.kernels.user_function import Arguments, Function, Hints, UserKernel
 from bayesbox.numerics.parts import Parts, Piece
-from bayesbox.numerics.quadrature import integrate
-from bayesbox.numerics.user_function import Arguments, Function, Hints, UserKernel
 
 
 class Density(Distribution):

@@ -12,7 +12,8 @@ from bayesbox.checks import Array
 from bayesbox.display.calls import call_text, unless
 from bayesbox.distributions import elicitation
 from bayesbox.distributions.base import Distribution
-from bayesbox.numerics.families import (
+from bayesbox.numerics.kernel import Curve
+from bayesbox.numerics.kernels.families import (
     BetaKernel,
     FamilyKernel,
     GammaKernel,
@@ -20,7 +21,6 @@ from bayesbox.numerics.families import (
     NormalKernel,
     StudentKernel,
 )
-from bayesbox.numerics.kernel import Curve
 from bayesbox.numerics.parts import Parts, Piece
 
 

@@ -14,11 +14,11 @@ from bayesbox.display.calls import call_text
 from bayesbox.distributions import families
 from bayesbox.distributions.base import Distribution
 from bayesbox.errors import InputError
-from bayesbox.numerics.families import INFINITY, ZERO
 from bayesbox.numerics.kernel import Curve, Kernel, Landmark, Points, points_at
+from bayesbox.numerics.kernels.families import INFINITY, ZERO
+from bayesbox.numerics.kernels.survey import survey
+from bayesbox.numerics.kernels.user_function import UNDERFLOW_LOG
 from bayesbox.numerics.parts import Atoms, Parts, Piece
-from bayesbox.numerics.survey import survey
-from bayesbox.numerics.user_function import UNDERFLOW_LOG
 
 MOST_ATOMS = 10**7
 

@@ -14,8 +14,8 @@ from bayesbox.distributions.from_scipy import as_distribution
 from bayesbox.errors import InputError
 from bayesbox.evidence.marginal import weigh
 from bayesbox.numerics.batch import Vectors
-from bayesbox.numerics.families import ZERO
 from bayesbox.numerics.kernel import EPSILON, Curve, Kernel, Landmark, Points, points_at
+from bayesbox.numerics.kernels.families import ZERO
 from bayesbox.numerics.parts import FLAT, Parts, Piece
 
 

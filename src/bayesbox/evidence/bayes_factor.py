@@ -18,11 +18,11 @@ from bayesbox.errors import Status, Statuses
 from bayesbox.evidence.marginal import weigh
 from bayesbox.evidence.point_null import POINT_NULL_FORMS, LogBayesFactor
 from bayesbox.numerics.batch import flat_rows, shape_of
-from bayesbox.numerics.families import ZERO, BetaKernel
 from bayesbox.numerics.kernel import Curve, Kernel
-from bayesbox.numerics.noncentral_t import NoncentralTKernel
+from bayesbox.numerics.kernels.families import ZERO, BetaKernel
+from bayesbox.numerics.kernels.noncentral_t import NoncentralTKernel
+from bayesbox.numerics.kernels.pearson import PearsonKernel
 from bayesbox.numerics.parts import ALL_OK, Parts
-from bayesbox.numerics.pearson import PearsonKernel
 from bayesbox.numerics.piecewise import FEWEST_POINTS, Groups, interpolate
 
 _FEWEST_TO_FIT = 1000

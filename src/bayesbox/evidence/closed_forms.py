@@ -3,10 +3,10 @@
 import numpy as np
 
 from bayesbox.checks import Array
-from bayesbox.numerics.families import FamilyKernel
+from bayesbox.numerics.integrator.quadrature import Integral
 from bayesbox.numerics.kernel import EPSILON
+from bayesbox.numerics.kernels.families import FamilyKernel
 from bayesbox.numerics.parts import ALL_OK
-from bayesbox.numerics.quadrature import Integral
 
 
 def flat_integral(lower: Array, upper: Array) -> Integral:

@@ -12,11 +12,11 @@ from bayesbox.checks import Array
 from bayesbox.errors import Status, Statuses
 from bayesbox.evidence.terms import Term, aligned, atom_shapes, atoms_term, piece_term, summed
 from bayesbox.numerics.batch import Vectors, flat_rows, in_sized_blocks, shape_of
+from bayesbox.numerics.integrator.quadrature import WORST_ERROR, is_accurate
 from bayesbox.numerics.kernel import Curve, Landmark, merged
+from bayesbox.numerics.kernels.survey import survey
 from bayesbox.numerics.parts import Atoms, Parts, Piece
-from bayesbox.numerics.quadrature import WORST_ERROR, is_accurate
 from bayesbox.numerics.special import finite_or_zero
-from bayesbox.numerics.survey import survey
 
 _MOST_NEARBY = 8
 _NOT_CONVERGED = np.uint8(Status.NOT_CONVERGED)

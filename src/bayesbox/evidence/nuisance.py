@@ -8,12 +8,12 @@ import numpy as np
 
 from bayesbox.checks import Array
 from bayesbox.numerics.batch import flat_rows, in_blocks, shape_of
-from bayesbox.numerics.families import ZERO, NormalKernel
+from bayesbox.numerics.integrals.separable import both_groups
+from bayesbox.numerics.integrator.quadrature import Integral
 from bayesbox.numerics.kernel import EPSILON, Curve, Kernel, Landmark, Points, points_at
-from bayesbox.numerics.log_odds import LogOddsKernel, TwoGroupsKernel, under_normal
+from bayesbox.numerics.kernels.families import ZERO, NormalKernel
+from bayesbox.numerics.kernels.log_odds import LogOddsKernel, TwoGroupsKernel, under_normal
 from bayesbox.numerics.parts import ALL_OK, Parts
-from bayesbox.numerics.quadrature import Integral
-from bayesbox.numerics.separable import both_groups
 from bayesbox.numerics.special import finite_or_zero
 
 

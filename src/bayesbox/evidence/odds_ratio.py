@@ -9,8 +9,8 @@ from bayesbox.checks import Array
 from bayesbox.errors import Statuses
 from bayesbox.evidence.marginal import weigh
 from bayesbox.evidence.nuisance import LogOddsRatioKernel
-from bayesbox.numerics.families import INFINITY, ZERO
-from bayesbox.numerics.log_odds import LogOddsKernel
+from bayesbox.numerics.kernels.families import INFINITY, ZERO
+from bayesbox.numerics.kernels.log_odds import LogOddsKernel
 from bayesbox.numerics.parts import FLAT, Parts, Piece
 
 Ranges = Sequence[tuple[Array, Array]]

@@ -12,14 +12,20 @@ import numpy as np
 
 from bayesbox.checks import Array
 from bayesbox.numerics.batch import in_blocks
-from bayesbox.numerics.families import ZERO, BetaKernel, FamilyKernel, NormalKernel, StudentKernel
-from bayesbox.numerics.g_prior import g_prior_log_bf
-from bayesbox.numerics.half_cauchy import opposite_side_log_bf
+from bayesbox.numerics.integrals.g_prior import g_prior_log_bf
+from bayesbox.numerics.integrals.half_cauchy import opposite_side_log_bf
+from bayesbox.numerics.integrator.quadrature import Integral
 from bayesbox.numerics.kernel import EPSILON, LARGE_LOG, Kernel, points_at
-from bayesbox.numerics.noncentral_t import NoncentralTKernel
+from bayesbox.numerics.kernels.families import (
+    ZERO,
+    BetaKernel,
+    FamilyKernel,
+    NormalKernel,
+    StudentKernel,
+)
+from bayesbox.numerics.kernels.noncentral_t import NoncentralTKernel
+from bayesbox.numerics.kernels.pearson import PearsonKernel, symmetric_beta_log_bf
 from bayesbox.numerics.parts import ALL_OK
-from bayesbox.numerics.pearson import PearsonKernel, symmetric_beta_log_bf
-from bayesbox.numerics.quadrature import Integral
 
 LogBayesFactor = tuple[Array, Array]
 

@@ -9,17 +9,17 @@ from bayesbox.evidence.closed_forms import family_integral, flat_integral
 from bayesbox.evidence.nuisance import LogOddsRatioKernel, odds_ratio_integral
 from bayesbox.evidence.point_null import point_null_integral
 from bayesbox.numerics.batch import flat_rows, in_sized_blocks
-from bayesbox.numerics.families import (
+from bayesbox.numerics.integrator.quadrature import BLOCK_SIZE, Integral, integrate_block
+from bayesbox.numerics.kernel import Kernel
+from bayesbox.numerics.kernels.families import (
     BetaKernel,
     GammaKernel,
     InverseGammaKernel,
     NormalKernel,
     StudentKernel,
 )
-from bayesbox.numerics.kernel import Kernel
-from bayesbox.numerics.noncentral_t import NoncentralTKernel
-from bayesbox.numerics.pearson import PearsonKernel
-from bayesbox.numerics.quadrature import BLOCK_SIZE, Integral, integrate_block
+from bayesbox.numerics.kernels.noncentral_t import NoncentralTKernel
+from bayesbox.numerics.kernels.pearson import PearsonKernel
 
 Shortcut = Callable[..., Integral | None]
 """Takes a flat block's kernels, then its bounds. It declines a row with NaN, or all with None."""

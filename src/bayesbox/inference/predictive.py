@@ -18,8 +18,8 @@ from bayesbox.likelihoods.base import Likelihood
 from bayesbox.likelihoods.counts import Binomial, Poisson
 from bayesbox.likelihoods.estimates import NormalEstimate, StudentTEstimate
 from bayesbox.numerics.batch import Batched, map_arrays
-from bayesbox.numerics.families import INFINITY, ZERO
 from bayesbox.numerics.kernel import Curve, Kernel, Landmark, Points
+from bayesbox.numerics.kernels.families import INFINITY, ZERO
 from bayesbox.numerics.parts import Atoms, Parts, Piece
 
 MOST_OUTCOMES = 10**7

@@ -10,7 +10,7 @@ from bayesbox.display.calls import Typed, call_text
 from bayesbox.errors import InputError
 from bayesbox.numerics.batch import shape_of
 from bayesbox.numerics.kernel import Curve
-from bayesbox.numerics.pooling import multiply, multiply_along
+from bayesbox.numerics.kernels.pooling import multiply, multiply_along
 
 
 class Likelihood(Typed):

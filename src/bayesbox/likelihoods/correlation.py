@@ -9,7 +9,7 @@ from bayesbox.display.calls import call_text
 from bayesbox.likelihoods.base import Likelihood
 from bayesbox.numerics.batch import shape_of
 from bayesbox.numerics.kernel import Curve
-from bayesbox.numerics.pearson import PearsonKernel
+from bayesbox.numerics.kernels.pearson import PearsonKernel
 
 
 class Correlation(Likelihood):

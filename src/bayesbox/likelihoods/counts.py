@@ -13,8 +13,8 @@ from bayesbox.display.calls import call_text, unless
 from bayesbox.errors import InputError
 from bayesbox.likelihoods.base import Likelihood
 from bayesbox.numerics.batch import in_blocks
-from bayesbox.numerics.families import ONE, ZERO, BetaKernel, GammaKernel
 from bayesbox.numerics.kernel import Curve
+from bayesbox.numerics.kernels.families import ONE, ZERO, BetaKernel, GammaKernel
 
 _KNOWN_SYMBOLS = [("h", "t"), ("1", "0"), ("heads", "tails")]
 

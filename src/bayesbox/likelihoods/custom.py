@@ -4,9 +4,9 @@ from typing import Self
 
 from bayesbox.display.calls import call_text
 from bayesbox.likelihoods.base import Likelihood
-from bayesbox.numerics.families import ZERO
 from bayesbox.numerics.kernel import Curve
-from bayesbox.numerics.user_function import Arguments, Function, Hints, UserKernel
+from bayesbox.numerics.kernels.families import ZERO
+from bayesbox.numerics.kernels.user_function import Arguments, Function, Hints, UserKernel
 
 
 class Custom(Likelihood):

@@ -5,8 +5,8 @@ from numpy.typing import ArrayLike
 from bayesbox import checks
 from bayesbox.display.calls import call_text
 from bayesbox.likelihoods.base import Likelihood
-from bayesbox.numerics.families import NormalKernel, StudentKernel
 from bayesbox.numerics.kernel import Curve
+from bayesbox.numerics.kernels.families import NormalKernel, StudentKernel
 
 
 class NormalEstimate(Likelihood):

@@ -13,8 +13,8 @@ from bayesbox.checks import Array
 from bayesbox.evidence.nuisance import NestedKernel, log_marginal
 from bayesbox.likelihoods.base import Likelihood
 from bayesbox.numerics.batch import Batched, Vectors, in_blocks
-from bayesbox.numerics.families import ZERO, NormalKernel
 from bayesbox.numerics.kernel import EPSILON, Curve, Kernel, Landmark, Points
+from bayesbox.numerics.kernels.families import ZERO, NormalKernel
 from bayesbox.numerics.parts import Parts
 from bayesbox.numerics.special import LOG_ROOT_TWO_PI
 

@@ -8,7 +8,7 @@ from bayesbox.display.calls import call_text
 from bayesbox.likelihoods.base import Likelihood
 from bayesbox.numerics.batch import shape_of
 from bayesbox.numerics.kernel import Curve
-from bayesbox.numerics.noncentral_t import NoncentralTKernel
+from bayesbox.numerics.kernels.noncentral_t import NoncentralTKernel
 
 LARGEST_T = 1e100
 

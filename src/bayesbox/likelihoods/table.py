@@ -14,8 +14,8 @@ from bayesbox.display.calls import call_text, value_text
 from bayesbox.errors import InputError
 from bayesbox.likelihoods.base import Likelihood
 from bayesbox.numerics.batch import Vectors
-from bayesbox.numerics.families import ZERO
 from bayesbox.numerics.kernel import Curve, Kernel, Landmark, Points
+from bayesbox.numerics.kernels.families import ZERO
 from bayesbox.numerics.lookup import count_below, snapped
 
 

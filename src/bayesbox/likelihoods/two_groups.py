@@ -9,7 +9,7 @@ from bayesbox.display.calls import call_text
 from bayesbox.evidence.nuisance import LogOddsRatioKernel
 from bayesbox.likelihoods.base import Likelihood
 from bayesbox.numerics.kernel import Curve
-from bayesbox.numerics.log_odds import LogOddsKernel
+from bayesbox.numerics.kernels.log_odds import LogOddsKernel
 from bayesbox.numerics.parts import Parts
 
 

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.polynomial.chebyshev import chebpts1, chebvander
 
 from bayesbox.checks import Array
-from bayesbox.numerics import rule
+from bayesbox.numerics.integrator import rule
 
 
 def nodes(count: int) -> Array:

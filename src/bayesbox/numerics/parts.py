@@ -8,8 +8,8 @@ import numpy as np
 from bayesbox.checks import Array
 from bayesbox.errors import Statuses
 from bayesbox.numerics.batch import Batched, Vectors
-from bayesbox.numerics.families import ZERO, FamilyKernel
 from bayesbox.numerics.kernel import Curve, Points
+from bayesbox.numerics.kernels.families import ZERO, FamilyKernel
 
 ALL_OK: Statuses = np.array(0, np.uint8)
 FLAT = Curve((), ZERO, ZERO)

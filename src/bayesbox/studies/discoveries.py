@@ -15,7 +15,7 @@ from bayesbox.display.plots import Charts
 from bayesbox.display.result import Result
 from bayesbox.errors import InputError
 from bayesbox.inference.comparison import Comparison
-from bayesbox.numerics.rule import INTEGRAL_AND_NULLS, NODES
+from bayesbox.numerics.integrator.rule import INTEGRAL_AND_NULLS, NODES
 from bayesbox.studies.null_tails import expected_by_chance
 from bayesbox.studies.pairs import choose_pair, main_question, setup_lines
 from bayesbox.studies.threshold import single

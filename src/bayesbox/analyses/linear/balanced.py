@@ -17,8 +17,8 @@ from bayesbox.analyses.linear.design import Scales, log_prior
 from bayesbox.analyses.linear.space import Flags
 from bayesbox.analyses.linear.strata import Strata
 from bayesbox.checks import Array
-from bayesbox.numerics.g_prior import g_prior_log_mean
-from bayesbox.numerics.log_grid import (
+from bayesbox.numerics.integrals.g_prior import g_prior_log_mean
+from bayesbox.numerics.integrals.log_grid import (
     TAIL,
     log_g_range,
     pruned_trapezoid,

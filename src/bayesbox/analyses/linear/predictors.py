@@ -28,7 +28,7 @@ from bayesbox.checks import Array
 from bayesbox.display.document import Document, Table
 from bayesbox.display.numbers import format_number
 from bayesbox.errors import InputError, NoAnswerError
-from bayesbox.numerics.g_prior import g_prior_log_bf
+from bayesbox.numerics.integrals.g_prior import g_prior_log_bf
 from bayesbox.tabular import as_table
 
 DEFAULT_SCALE = math.sqrt(2) / 4

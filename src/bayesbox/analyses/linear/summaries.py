@@ -15,7 +15,7 @@ from bayesbox.display.numbers import format_number
 from bayesbox.display.plots import Charts
 from bayesbox.errors import Status, Statuses
 from bayesbox.inference.comparison import ModelPrior
-from bayesbox.numerics.g_prior import g_prior_log_bf
+from bayesbox.numerics.integrals.g_prior import g_prior_log_bf
 from bayesbox.tabular.wording import counted
 
 _MOST_EFFECTS = 10**6

@@ -11,7 +11,7 @@ from bayesbox.analyses.linear.design import Design, Scales, log_prior
 from bayesbox.analyses.linear.sampling import Estimate, integrate
 from bayesbox.analyses.linear.terms import Term
 from bayesbox.checks import Array
-from bayesbox.numerics.log_grid import pruned_trapezoid
+from bayesbox.numerics.integrals.log_grid import pruned_trapezoid
 
 _EXACTLY_ONE = Estimate(0.0, 0.0)
 

@@ -5,11 +5,11 @@ import numpy as np
 from bayesbox.checks import Array
 from bayesbox.distributions.summaries.atoms import OrderedAtoms
 from bayesbox.numerics.batch import in_sized_blocks
-from bayesbox.numerics.blend import blend
-from bayesbox.numerics.panels import INWARD
+from bayesbox.numerics.integrator.panels import INWARD
+from bayesbox.numerics.integrator.quadrature import mesh_of
+from bayesbox.numerics.integrator.rule import NODES
+from bayesbox.numerics.kernels.blend import blend
 from bayesbox.numerics.parts import Parts, Piece
-from bayesbox.numerics.quadrature import mesh_of
-from bayesbox.numerics.rule import NODES
 from bayesbox.numerics.special import argmax_by, maximum_by
 
 _LENS = np.linspace(0, 1, 33)[:, None]

@@ -8,11 +8,11 @@ import numpy as np
 from bayesbox.checks import Array
 from bayesbox.errors import Status, report_failures
 from bayesbox.evidence.marginal import weigh
-from bayesbox.numerics.families import INFINITY, ZERO
 from bayesbox.numerics.kernel import Curve, Kernel, Landmark, Points, points_at
+from bayesbox.numerics.kernels.families import INFINITY, ZERO
+from bayesbox.numerics.kernels.survey import survey
+from bayesbox.numerics.kernels.user_function import UserKernel
 from bayesbox.numerics.parts import Atoms, Parts, Piece
-from bayesbox.numerics.survey import survey
-from bayesbox.numerics.user_function import UserKernel
 
 _OVERFLOW_LOG = 709.0
 _NO_WEIGHT = -746.0

@@ -12,9 +12,9 @@ from bayesbox.checks import Array
 from bayesbox.distributions.summaries.atoms import OrderedAtoms
 from bayesbox.distributions.summaries.probability import piece_probability
 from bayesbox.numerics.batch import Batched, Vectors, flat_rows, in_blocks, shape_of
-from bayesbox.numerics.blend import blend
-from bayesbox.numerics.families import INFINITY, NormalKernel
-from bayesbox.numerics.inversion import ROUNDING, InverseCdf
+from bayesbox.numerics.integrator.inversion import ROUNDING, InverseCdf
+from bayesbox.numerics.kernels.blend import blend
+from bayesbox.numerics.kernels.families import INFINITY, NormalKernel
 from bayesbox.numerics.lookup import count_below
 from bayesbox.numerics.parts import Parts, Piece
 

@@ -9,9 +9,9 @@ from bayesbox.checks import Array
 from bayesbox.distributions.summaries.probability import piece_probability
 from bayesbox.distributions.summaries.quantiles import Inverse, Staircase
 from bayesbox.numerics.batch import in_sized_blocks
-from bayesbox.numerics.families import INFINITY, ZERO
-from bayesbox.numerics.inversion import ROUNDING
+from bayesbox.numerics.integrator.inversion import ROUNDING
 from bayesbox.numerics.kernel import points_at
+from bayesbox.numerics.kernels.families import INFINITY, ZERO
 from bayesbox.numerics.special import argmax_by
 
 _Ends = Callable[[NDArray[np.intp], Array], tuple[Array, Array]]

@@ -26,8 +26,8 @@ from bayesbox.likelihoods import Bernoulli, Binomial, Exponential, NormalEstimat
 from bayesbox.likelihoods.base import Likelihood
 from bayesbox.numerics.batch import flat_rows
 from bayesbox.numerics.kernel import Curve
+from bayesbox.numerics.kernels.pooling import multiply_along
 from bayesbox.numerics.parts import ALL_OK
-from bayesbox.numerics.pooling import multiply_along
 from bayesbox.studies.course import arrivals
 from bayesbox.studies.course.running import running_comoments, running_moments
 from bayesbox.studies.crossings import Rows

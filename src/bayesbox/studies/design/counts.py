@@ -17,9 +17,9 @@ from bayesbox.evidence.nuisance import LogOddsRatioKernel
 from bayesbox.inference.domain import within_domain
 from bayesbox.likelihoods.counts import Binomial
 from bayesbox.likelihoods.estimates import NormalEstimate
-from bayesbox.numerics.families import ONE, ZERO, BetaKernel
 from bayesbox.numerics.kernel import Curve, Landmark
-from bayesbox.numerics.log_odds import LogOddsKernel
+from bayesbox.numerics.kernels.families import ONE, ZERO, BetaKernel
+from bayesbox.numerics.kernels.log_odds import LogOddsKernel
 from bayesbox.numerics.parts import Parts
 from bayesbox.studies.design.critical_counts import whole_critical_values
 from bayesbox.studies.design.plan import Cases, Plan

@@ -17,8 +17,8 @@ from bayesbox.evidence.bayes_factor import log_bayes_factor
 from bayesbox.evidence.marginal import weigh
 from bayesbox.inference.domain import within_domain
 from bayesbox.likelihoods.base import Likelihood
-from bayesbox.numerics.families import ZERO
 from bayesbox.numerics.kernel import Curve, Kernel, Landmark, Points
+from bayesbox.numerics.kernels.families import ZERO
 from bayesbox.numerics.parts import Parts
 from bayesbox.studies.crossings import Rows, below_levels
 from bayesbox.studies.threshold import Threshold

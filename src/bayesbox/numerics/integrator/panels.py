@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from bayesbox.checks import Array
 from bayesbox.numerics.batch import Batched, concatenate
+from bayesbox.numerics.integrator.rule import NODES
 from bayesbox.numerics.kernel import Landmark
-from bayesbox.numerics.rule import NODES
 
 INWARD, CLOSED, OUTWARD = -1, 0, 1
 

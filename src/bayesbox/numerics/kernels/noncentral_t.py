@@ -17,7 +17,8 @@ from functools import cache
 import numpy as np
 
 from bayesbox.checks import Array
-from bayesbox.numerics import chebyshev, rule
+from bayesbox.numerics import chebyshev
+from bayesbox.numerics.integrator import rule
 from bayesbox.numerics.kernel import Kernel, Landmark, Points, points_at
 from bayesbox.numerics.special import log_quotient, stirling_remainder
 

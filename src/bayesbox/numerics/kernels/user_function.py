@@ -12,7 +12,7 @@ from bayesbox.checks import Array
 from bayesbox.errors import InputError
 from bayesbox.formula import Formula
 from bayesbox.numerics.kernel import Kernel, Landmark, Points, points_at
-from bayesbox.numerics.survey import survey
+from bayesbox.numerics.kernels.survey import survey
 
 Function = str | Callable[..., Any]
 Arguments = Mapping[str, ArrayLike] | tuple[ArrayLike, ...]

@@ -5,12 +5,12 @@ from numpy.typing import NDArray
 
 from bayesbox.checks import Array
 from bayesbox.numerics.batch import concatenate
-from bayesbox.numerics.measure import CHUNK, Integrand
-from bayesbox.numerics.mesh import Mesh
-from bayesbox.numerics.panels import OUTWARD, Panels
+from bayesbox.numerics.integrator.measure import CHUNK, Integrand
+from bayesbox.numerics.integrator.mesh import Mesh
+from bayesbox.numerics.integrator.panels import OUTWARD, Panels
+from bayesbox.numerics.integrator.quadrature import mesh_of
+from bayesbox.numerics.integrator.rule import NODES, ORDER, RUNNING_INTEGRAL, apply, interpolate
 from bayesbox.numerics.parts import Piece
-from bayesbox.numerics.quadrature import mesh_of
-from bayesbox.numerics.rule import NODES, ORDER, RUNNING_INTEGRAL, apply, interpolate
 from bayesbox.numerics.special import finite_or_zero, log_sum_by
 
 ROUNDING = 1e-12

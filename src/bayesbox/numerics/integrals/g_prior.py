@@ -16,7 +16,7 @@ from scipy.special import gammaln
 
 from bayesbox.checks import Array
 from bayesbox.numerics.batch import in_blocks, map_arrays
-from bayesbox.numerics.log_grid import Values, log_g_range, safe_step, stretch_tail
+from bayesbox.numerics.integrals.log_grid import Values, log_g_range, safe_step, stretch_tail
 
 _BLOCK = 4096
 _TOLERANCE = 1e-9

@@ -14,9 +14,9 @@ from numpy.typing import NDArray
 
 from bayesbox.checks import Array
 from bayesbox.numerics.batch import Batched, concatenate, in_sized_blocks
-from bayesbox.numerics.families import INFINITY, ZERO
 from bayesbox.numerics.kernel import Kernel, Landmark, Points, points_at
-from bayesbox.numerics.rounded import as_if_unrounded, extrapolation_error
+from bayesbox.numerics.kernels.families import INFINITY, ZERO
+from bayesbox.numerics.kernels.rounded import as_if_unrounded, extrapolation_error
 
 MOST_LANDMARKS = 128
 """Of each kind. The highest are kept, and the rest are left to adaptive splitting."""

@@ -7,9 +7,9 @@ from numpy.typing import NDArray
 
 from bayesbox.checks import Array
 from bayesbox.numerics.batch import Batched, concatenate
+from bayesbox.numerics.integrator.panels import AT_ANCHOR, HALVE, OUTWARD, Panels
+from bayesbox.numerics.integrator.rule import INTEGRAL_AND_NULLS, NODES, apply
 from bayesbox.numerics.kernel import EPSILON, Kernel, Points, log_shape
-from bayesbox.numerics.panels import AT_ANCHOR, HALVE, OUTWARD, Panels
-from bayesbox.numerics.rule import INTEGRAL_AND_NULLS, NODES, apply
 
 CHUNK = 1536
 """Panels evaluated at once, so that the arrays of node values stay in the cache."""

@@ -6,12 +6,12 @@ import numpy as np
 
 from bayesbox.checks import Array
 from bayesbox.errors import Status, Statuses
+from bayesbox.numerics.integrator.measure import CHUNK, Integrand
+from bayesbox.numerics.integrator.mesh import Mesh
+from bayesbox.numerics.integrator.panels import Panels
+from bayesbox.numerics.integrator.rule import INTEGRAL_AND_NULLS, NODES
 from bayesbox.numerics.kernel import Points
-from bayesbox.numerics.measure import CHUNK, Integrand
-from bayesbox.numerics.mesh import Mesh
-from bayesbox.numerics.panels import Panels
-from bayesbox.numerics.rounded import CLOSE
-from bayesbox.numerics.rule import INTEGRAL_AND_NULLS, NODES
+from bayesbox.numerics.kernels.rounded import CLOSE
 
 
 def unseen_error(

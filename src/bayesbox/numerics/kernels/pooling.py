@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 
 from bayesbox.checks import Array
 from bayesbox.numerics.batch import shape_of
-from bayesbox.numerics.families import ZERO
 from bayesbox.numerics.kernel import LARGE_LOG, Curve, Kernel, Landmark, Points, merged
-from bayesbox.numerics.survey import survey
+from bayesbox.numerics.kernels.families import ZERO
+from bayesbox.numerics.kernels.survey import survey
 
 _VALUES_AT_ONCE = 2**15
 _MOST_TRIED = 8

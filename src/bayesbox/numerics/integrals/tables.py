@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bayesbox.checks import Array
-from bayesbox.numerics.dirichlet import (
+from bayesbox.numerics.integrals.dirichlet import (
     Terms,
     half_deviance,
     negated,

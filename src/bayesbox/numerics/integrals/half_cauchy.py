@@ -17,7 +17,7 @@ from scipy import special
 
 from bayesbox.checks import Array
 from bayesbox.numerics import chebyshev
-from bayesbox.numerics.log_grid import TAIL
+from bayesbox.numerics.integrals.log_grid import TAIL
 
 _NODES = 32
 _LONGEST_STEP = 0.2

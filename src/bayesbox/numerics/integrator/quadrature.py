@@ -13,13 +13,13 @@ from numpy.typing import NDArray
 from bayesbox.checks import Array
 from bayesbox.errors import Status, Statuses
 from bayesbox.numerics.batch import flat_rows, in_sized_blocks
+from bayesbox.numerics.integrator.measure import Integrand
+from bayesbox.numerics.integrator.mesh import Mesh, refine
+from bayesbox.numerics.integrator.panels import lay_out
+from bayesbox.numerics.integrator.unseen import unseen_error
 from bayesbox.numerics.kernel import EPSILON, LARGE_LOG, Kernel, Landmark
-from bayesbox.numerics.measure import Integrand
-from bayesbox.numerics.mesh import Mesh, refine
-from bayesbox.numerics.panels import lay_out
 from bayesbox.numerics.parts import Piece
 from bayesbox.numerics.special import argmax_by, finite_or_zero, log_sum_by, maximum_by
-from bayesbox.numerics.unseen import unseen_error
 
 BLOCK_SIZE = 4096
 

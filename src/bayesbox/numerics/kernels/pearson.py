@@ -16,8 +16,8 @@ from scipy import special
 
 from bayesbox.checks import Array
 from bayesbox.numerics import chebyshev
-from bayesbox.numerics.families import ONE
 from bayesbox.numerics.kernel import EPSILON, Kernel, Landmark, Points, points_at
+from bayesbox.numerics.kernels.families import ONE
 from bayesbox.numerics.special import log_quotient
 
 _TABULATED = 30

@@ -8,10 +8,10 @@ import numpy as np
 
 from bayesbox.checks import Array
 from bayesbox.numerics.batch import concatenate
-from bayesbox.numerics.measure import Integrand, Measures, measure
-from bayesbox.numerics.panels import OUTWARD, Panels
+from bayesbox.numerics.integrator.measure import Integrand, Measures, measure
+from bayesbox.numerics.integrator.panels import OUTWARD, Panels
+from bayesbox.numerics.integrator.tails import Tail, probes_before, tail_of
 from bayesbox.numerics.special import log_sum_by, maximum_by
-from bayesbox.numerics.tails import Tail, probes_before, tail_of
 
 TOLERANCE = 1e-9
 """The most error that one panel may have, as a share of its problem's total."""

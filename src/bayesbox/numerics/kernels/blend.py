@@ -7,10 +7,10 @@ from functools import reduce
 import numpy as np
 
 from bayesbox.checks import Array
-from bayesbox.numerics.families import INFINITY, ZERO
+from bayesbox.numerics.integrator.tails import tail_of
 from bayesbox.numerics.kernel import Curve, Kernel, Landmark, Points
+from bayesbox.numerics.kernels.families import INFINITY, ZERO
 from bayesbox.numerics.parts import Piece
-from bayesbox.numerics.tails import tail_of
 
 
 def blend(pieces: Sequence[Piece]) -> Piece:

@@ -10,9 +10,9 @@ import numpy as np
 from scipy import special
 
 from bayesbox.checks import Array
-from bayesbox.numerics import rule
+from bayesbox.numerics.integrator import rule
 from bayesbox.numerics.kernel import Points
-from bayesbox.numerics.log_odds import LogOddsKernel
+from bayesbox.numerics.kernels.log_odds import LogOddsKernel
 
 _POWERS = np.arange(14)[:, None]
 _NODE_COUNTS = 18, 26

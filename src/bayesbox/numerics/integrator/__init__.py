@@ -1,0 +1,1 @@
+"""The batched adaptive integrator. Start at `quadrature`."""

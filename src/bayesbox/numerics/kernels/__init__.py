@@ -1,0 +1,1 @@
+"""Factors of an integrand: families, sampling densities, and functions of unknown shape."""
