@@ -3,7 +3,7 @@ BIN := .venv/bin
 # Extra requirements for the checks, such as the lowest supported NumPy.
 PINS ?=
 
-.PHONY: demo test bench
+.PHONY: demo test pytest bench
 
 demo: .venv/installed
 	@for example in examples/coin.toml examples/fair-or-favoured-*.toml; do \
@@ -15,11 +15,15 @@ test: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/mkdocs build --quiet
+	$(BIN)/mkdocs build
+	$(MAKE) --no-print-directory pytest
+
+pytest: .venv/installed-dev
 	$(BIN)/pytest -q -n auto
 
 bench: .venv/installed-dev .venv/installed-bench
 	$(BIN)/python -m benchmarks
+	$(BIN)/python -m tests.analyses.sweep 1000
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

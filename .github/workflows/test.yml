@@ -13,14 +13,20 @@ jobs:
     runs-on: ubuntu-latest
     strategy:
       matrix:
-        include:
-          - python: "3.11"
-          - python: "3.13"
-          - python: "3.11"
-            pins: numpy==2.0.0 scipy==1.15.0
+        python: ["3.11", "3.13"]
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
         with:
           python-version: ${{ matrix.python }}
-      - run: make test PINS="${{ matrix.pins }}"
+      - run: make test
+
+  # The types are checked against current NumPy only.
+  oldest:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.11"
+      - run: make pytest PINS="numpy==2.0.0 scipy==1.15.0"

@@ -145,7 +145,7 @@ def batch_shape(**shapes: tuple[int, ...]) -> tuple[int, ...]:
 
 def one_of(name: str, value: object, options: Collection[Any]) -> None:
     if not any(value == option for option in options):
-        listed = ", ".join(map(repr, list(options)[:20])) + (", ..." * (len(options) > 20))
+        listed = ", ".join(map(repr, list(options)[:20])) + (", ..." if len(options) > 20 else "")
         raise InputError(
             f"{name} must be one of {listed}; got {value!r}{suggestion(value, options)}"
         )

@@ -9,7 +9,7 @@ import bayesbox as bb
 from bayesbox import likelihoods as L
 from bayesbox.evidence import shortcuts
 from bayesbox.likelihoods.two_groups import OddsRatio
-from bayesbox.numerics.integrator import measure
+from bayesbox.numerics.integrator import measure, quadrature
 
 SIZE = 300
 rng = np.random.default_rng(5)
@@ -90,6 +90,9 @@ def test_results_do_not_depend_on_the_block_size(monkeypatch):
     monkeypatch.setattr(shortcuts, "BLOCK_SIZE", 7)
     monkeypatch.setattr(measure, "CHUNK", 13)
     np.testing.assert_allclose(evidence(bb.Cauchy(0, 1), likelihood), usual, rtol=1e-14)
+    monkeypatch.undo()
+    monkeypatch.setattr(quadrature, "_MOST_PANELS", 100)
+    np.testing.assert_allclose(evidence(bb.Cauchy(0, 1), likelihood), usual, rtol=1e-14)
     pairs = zip(likelihood.estimate, likelihood.se, strict=True)
     one_by_one = [evidence(bb.Cauchy(0, 1), L.StudentTEstimate(*pair, df=3)) for pair in pairs]
     np.testing.assert_allclose(one_by_one, usual, rtol=1e-14)
@@ -107,7 +110,7 @@ def test_working_memory_does_not_grow_with_the_batch(monkeypatch):
         assert result.shape == (size,)
         return peak - kept
 
-    assert working(200_000) < 1.5 * working(40_000)
+    assert working(600_000) < 1.5 * working(150_000)
 
 
 def test_importing_loads_only_numpy_and_scipy_special():

@@ -102,7 +102,7 @@ def _labelled(pooled: Pooled, labels: Any, data: object) -> Pooled:
         column = read_columns(data, factors=[labels]).factors[labels]
         labels = [column.levels[code] if code >= 0 else "" for code in column.codes]
     count = pooled.estimates.shape[-1]
-    if np.shape(labels) != (count,):
+    if np.asarray(labels, dtype=object).shape != (count,):
         raise InputError(f"labels must name each of the {count:,} studies; got {labels!r:.80}")
     return pooled._replace(source=replace(pooled.source, levels=tuple(labels)))
 

@@ -50,7 +50,7 @@ def value_text(value: object, brief: bool) -> str:
         case Mapping():
             shown = list(value.items())[: _BRIEF_ITEMS if brief else None]
             pairs = [f"{value_text(k, brief)}: {value_text(v, brief)}" for k, v in shown]
-            return "{" + ", ".join(pairs + ["…"] * (len(shown) < len(value))) + "}"
+            return "{" + ", ".join(pairs if len(shown) == len(value) else [*pairs, "…"]) + "}"
         case np.ndarray() | list() | tuple():
             if brief and len(value) > _BRIEF_ITEMS:
                 ends = [value_text(item, brief) for item in (*value[:3], value[-1])]

@@ -74,7 +74,7 @@ def _by_form(h0: Parts, h1: Parts, kernel: Kernel) -> LogBayesFactor | None:
     if h1.atoms or len(h1.pieces) > 1 or (prior := h1.pieces[0].whole_family()) is None:
         return None
     null, form = h0.atoms.values.at(0), POINT_NULL_FORMS.get((type(prior), type(kernel)))
-    if form is None or (null.any() and not isinstance(kernel, BetaKernel)):
+    if form is None or (np.count_nonzero(null) and not isinstance(kernel, BetaKernel)):
         return None
     return form(prior, kernel, null)
 
@@ -109,9 +109,10 @@ def _groups(sizes: list[Array], shape: tuple[int, ...]) -> tuple[Groups, Groups]
     if not sizes:
         return group, group[:1]
     for size in sizes:
-        distinct = np.unique(size)
+        # Plain `unique` hashes, which takes a hundred times as long on millions of sizes.
+        distinct = np.unique_counts(size).values
         group = group * distinct.size + np.broadcast_to(distinct.searchsorted(size), shape).ravel()
-    distinct_groups = np.unique(group)
+    distinct_groups = np.unique_counts(group).values
     group = distinct_groups.searchsorted(group)
     examples = np.empty(distinct_groups.size, np.intp)
     examples[group] = np.arange(group.size)
@@ -123,7 +124,7 @@ def _completed(found: LogBayesFactor | None, h0: Parts, h1: Parts, kernel: Kerne
     if found is None:
         return _by_weighing(h0, h1, kernel)
     log_bf, error = found
-    if np.isfinite(log_bf).all():
+    if not np.count_nonzero(~np.isfinite(log_bf)):
         return log_bf, error, ALL_OK
     shape = np.broadcast_shapes(log_bf.shape, shape_of(h0, h1, kernel))
     whole: Any = [np.array(np.broadcast_to(part, shape), order="C") for part in (*found, ALL_OK)]

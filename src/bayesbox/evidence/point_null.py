@@ -41,7 +41,7 @@ def _where_accurate(log_bf: Array, error: Array) -> LogBayesFactor:
 
 def _student_t(prior: StudentKernel, data: NoncentralTKernel, null: Array) -> LogBayesFactor | None:
     """A centred Student t prior is a scale mixture of normals (Rouder et al. 2009)."""
-    if prior.loc.any():
+    if np.count_nonzero(prior.loc):
         return None
     with np.errstate(all="ignore"):
         t_squared, g_scale = data.t * data.t, data.size * prior.scale**2

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from bayesbox import checks
 from bayesbox.checks import Array
@@ -14,7 +14,14 @@ from bayesbox.display.document import Document
 from bayesbox.display.plots import Charts
 from bayesbox.display.result import Result
 from bayesbox.distributions.base import Distribution
-from bayesbox.errors import BatchWarning, InputError, Status, report_failures, status_labels
+from bayesbox.errors import (
+    BatchWarning,
+    InputError,
+    Status,
+    Statuses,
+    report_failures,
+    status_labels,
+)
 from bayesbox.evidence.marginal import Evidence
 from bayesbox.inference.comparison_text import describe_comparison
 from bayesbox.inference.posterior import averaged
@@ -89,11 +96,10 @@ class Comparison(Result, checks.Immutable):
         self.shape = checks.batch_shape(data=logs.shape[1:], model_prior=log_prior.shape[1:])
         logs, errors, self.log_prior = (_by_model(a, self.shape) for a in (logs, errors, log_prior))
         is_possible = logs > -np.inf
-        if log_prior.min(initial=0) == -np.inf:
+        if np.count_nonzero(log_prior == -np.inf):
             is_possible &= self.log_prior > -np.inf
-        is_impossible = ~is_possible.any(axis=0)
-        self.status_codes = np.maximum(status, is_impossible * np.uint8(Status.IMPOSSIBLE_DATA))
-        if self.status_codes.any():
+        self.status_codes = np.maximum(status, _impossible(is_possible))
+        if np.count_nonzero(self.status_codes):
             report_failures(self.status_codes)
             logs, errors = (np.where(self.status_codes, np.nan, a) for a in (logs, errors))
         logs.flags.writeable = errors.flags.writeable = False
@@ -222,6 +228,13 @@ class Comparison(Result, checks.Immutable):
         from bayesbox.inference.explanation import explain_comparison
 
         return explain_comparison(self)
+
+
+def _impossible(is_possible: NDArray[np.bool_]) -> Statuses:
+    """The status of each problem, given which of its models could have produced the data."""
+    if np.count_nonzero(is_possible) == is_possible.size:
+        return np.zeros(is_possible.shape[1:], np.uint8)
+    return np.asarray(~is_possible.any(axis=0) * np.uint8(Status.IMPOSSIBLE_DATA))
 
 
 def _by_model(array: Array, shape: tuple[int, ...]) -> Array:

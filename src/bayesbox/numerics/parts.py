@@ -65,7 +65,7 @@ class Piece(Batched):
         match self.curve.kernels:
             case (FamilyKernel() as kernel,):
                 lower, upper = kernel.support
-                if (self.lower == lower).all() and (self.upper == upper).all():
+                if not np.count_nonzero((self.lower != lower) | (self.upper != upper)):
                     return kernel
         return None
 

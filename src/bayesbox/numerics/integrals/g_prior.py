@@ -76,11 +76,11 @@ def _log_mean(q: Values, h: Values, p: Values, a: Values, b: Values) -> tuple[Ar
     problem = q, h, p, a, b
     # Under a narrow prior a second mode can lie at small g, beyond the last Laguerre node.
     wide = b >= 1.5 + a / 10
-    if p.ndim or a.ndim or not (0 < a + p < 1e3 and wide.any()):
+    if p.ndim or a.ndim or not (0 < a + p < 1e3 and np.count_nonzero(wide)):
         return _trapezoid(*problem)
     log_mean, error = _laguerre(*problem)
     settled = wide & (error <= _TOLERANCE)
-    if settled.all():
+    if not np.count_nonzero(~settled):
         return log_mean, error
     if not settled.any():
         return _trapezoid(*problem)

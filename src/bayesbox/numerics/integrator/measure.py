@@ -11,8 +11,8 @@ from bayesbox.numerics.integrator.panels import AT_ANCHOR, HALVE, OUTWARD, Panel
 from bayesbox.numerics.integrator.rule import INTEGRAL_AND_NULLS, NODES, apply
 from bayesbox.numerics.kernel import EPSILON, Kernel, Points, log_shape
 
-CHUNK = 1536
-"""Panels evaluated at once, so that the arrays of node values stay in the cache."""
+CHUNK = 3072
+"""Panels evaluated at once: few enough for the cache, many enough that threads seldom queue."""
 
 # A fall this large in the log, from one node to the next, marks a peak too narrow for the panel.
 _STEEP = 20.0

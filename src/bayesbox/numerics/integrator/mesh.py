@@ -33,7 +33,16 @@ class Mesh(NamedTuple):
     """How many each problem needed."""
 
 
-def refine(integrand: Integrand, panels: Panels, log_depth: Array | None = None) -> Mesh:
+class CrowdedError(Exception):
+    """A block needs more panels than it was allowed."""
+
+
+def refine(
+    integrand: Integrand,
+    panels: Panels,
+    log_depth: Array | None = None,
+    most_panels: float = math.inf,
+) -> Mesh:
     """Refine until the totals are accurate, or with `log_depth`, tails down to that share too."""
     size = len(integrand.reference)
     first, measures = panels, measure(integrand, panels)
@@ -66,6 +75,8 @@ def refine(integrand: Integrand, panels: Panels, log_depth: Array | None = None)
         splits += (new_splits := np.bincount(row, is_rough | is_unfinished, size))
         if not new_splits.any():
             break
+        if len(first.row) + splits.sum() > most_panels:
+            raise CrowdedError
         log_tolerance = np.log(TOLERANCE * (1 + (splits / _MANY_SPLITS) ** 4))
 
         children = []

@@ -4,6 +4,7 @@ It lays panels around the landmarks of every kernel (`panels`), measures them (`
 the rough ones (`mesh`). A block of problems shares one flat list of panels.
 """
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -14,14 +15,16 @@ from bayesbox.checks import Array
 from bayesbox.errors import Status, Statuses
 from bayesbox.numerics.batch import flat_rows, in_sized_blocks
 from bayesbox.numerics.integrator.measure import Integrand
-from bayesbox.numerics.integrator.mesh import Mesh, refine
+from bayesbox.numerics.integrator.mesh import CrowdedError, Mesh, refine
 from bayesbox.numerics.integrator.panels import lay_out
 from bayesbox.numerics.integrator.unseen import unseen_error
 from bayesbox.numerics.kernel import EPSILON, LARGE_LOG, Kernel, Landmark
 from bayesbox.numerics.parts import Piece
 from bayesbox.numerics.special import argmax_by, finite_or_zero, log_sum_by, maximum_by
 
-BLOCK_SIZE = 4096
+BLOCK_SIZE = 16384
+
+_MOST_PANELS = 500_000
 
 WORST_ERROR = 0.01
 """An integral that cannot be held to this is refused."""
@@ -55,6 +58,18 @@ def integrate(kernels: Sequence[Kernel], lower: Array, upper: Array) -> Integral
 
 
 def integrate_block(size: int, kernels: tuple[Kernel, ...], lower: Array, upper: Array) -> Integral:
+    """A flat block. If its problems need too many panels to hold at once, a few at a time."""
+    try:
+        return _integrate_together(size, kernels, lower, upper)
+    except CrowdedError:
+        pass
+    inputs, fewer = (kernels, lower, upper), max(size // 16, 1)
+    return Integral(*in_sized_blocks(integrate_block, *inputs, block_size=fewer, shape=(size,)))
+
+
+def _integrate_together(
+    size: int, kernels: tuple[Kernel, ...], lower: Array, upper: Array
+) -> Integral:
     kernels = tuple([kernel.surveyed(lower, upper) for kernel in kernels])
     result, width, drift = _attempt(size, kernels, lower, upper, None)
     # If the mass lay far from where it was expected, the logs were large or the panels coarse.
@@ -90,10 +105,12 @@ def _attempt(
     size: int, kernels: tuple[Kernel, ...], lower: Array, upper: Array, peak: Landmark | None
 ) -> tuple[Integral, Array, Array]:
     """The integral, the width of its heaviest peak, and how far its logs were from the start's."""
-    marks = _landmarks(kernels)
+    marks, most_panels = _landmarks(kernels), _MOST_PANELS if size > 1 else math.inf
+    if 2 * size * len(marks) > most_panels:
+        raise CrowdedError
     panels, guess = lay_out(marks + ([peak] if peak else []), lower, upper, size)
     integrand = Integrand(kernels, peak.location if peak else guess)
-    mesh = refine(integrand, panels)
+    mesh = refine(integrand, panels, most_panels=most_panels)
     panels, measures = mesh.panels, mesh.measures
     row, log_mass, log_error = panels.row, measures.log_mass, measures.log_error
     location, width = finite_or_zero(integrand.reference), np.ones(size)
