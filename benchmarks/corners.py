@@ -1,5 +1,9 @@
 """The cost of everything else: each question, under each kind of prior, alone and in a batch."""
 
+import subprocess
+import sys
+from functools import partial
+
 import numpy as np
 from scipy import stats
 
@@ -46,8 +50,18 @@ def rows():
         for name, prior in PRIORS.items():
             yield f"| {name} | " + " | ".join(map(duration, costs(prior, data))) + " |"
     yield f"\nA million draws from one posterior: {duration(draws())}."
-    short, long = (duration(chain(length)) for length in (1000, 10_000))
-    yield f"A chain of 1,000 updates: {short}; of 10,000: {long}."
+    yield from commands()
+    yield "\n| Work | Size | Time | At ten times the size |\n|---|--:|--:|--:|"
+    for name, (size, work) in GROWING.items():
+        small, large = (seconds(partial(work, n), budget=0) for n in (size, 10 * size))
+        yield f"| {name} | {size:,} | {duration(small)} | {duration(large)} |"
+
+
+def commands():
+    for line in ("--version", "update --prior Beta(1,1) --data HHTT", "ttest --t 2.5 --n1 30"):
+        command = [sys.executable, "-m", "bayesbox", *line.split()]
+        time = seconds(partial(subprocess.run, command, check=True, capture_output=True))
+        yield f"`bayesbox {line}`: {duration(time)}."
 
 
 def costs(prior, data):
@@ -64,9 +78,27 @@ def draws():
 
 
 def chain(length):
-    def run():
-        belief = bb.Cauchy(0, 1)
-        for estimate in rng.normal(size=length):
-            belief = bb.update(belief, L.NormalEstimate(estimate, 1))
+    belief = bb.Cauchy(0, 1)
+    for estimate in rng.normal(size=length):
+        belief = bb.update(belief, L.NormalEstimate(estimate, 1))
 
-    return seconds(run, budget=0)
+
+def estimates(size):
+    return L.StudentTEstimate(rng.normal(size=size), 1, df=5)
+
+
+def repeated_measures(subjects):
+    rows = np.arange(3 * subjects)
+    data = {"y": rng.normal(size=rows.size), "a": rows % 3, "id": rows // 3}
+    return bb.anova("y ~ a", data, subject="id")
+
+
+GROWING = {
+    "A chain of updates": (1000, chain),
+    "A batch of updates": (10**5, lambda n: bb.update(bb.Cauchy(0, 1), estimates(n))),
+    "Pooled Student t data": (2000, lambda n: bb.update(bb.Cauchy(0, 1), estimates(n).prod())),
+    "A Bayes table": (10**6, lambda n: bb.update(bb.Discrete(rng.random(n)), L.Binomial(3, 9))),
+    "t tests": (10**6, lambda n: bb.ttest_from_t(rng.normal(size=n), rng.integers(9, 500, n))),
+    "Sequential t test": (10**5, lambda n: bb.sequential(bb.ttest, rng.normal(size=n))),
+    "Repeated measures, by subjects": (2000, repeated_measures),
+}

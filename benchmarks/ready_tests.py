@@ -1,14 +1,16 @@
-"""The t, correlation and binomial tests, beside pingouin and `quad`."""
+"""The t, correlation and binomial tests, beside pingouin, `quad` and R."""
 
 from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
+import pandas as pd
 import pingouin
 from scipy import integrate, stats
 
 import bayesbox as bb
 from benchmarks.harness import Row, seconds
+from benchmarks.in_r import has_bayesfactor, seconds_in_r
 
 MILLION = 1_000_000
 INFORMED = (0.35, 0.102, 3)
@@ -58,7 +60,12 @@ def t_rows() -> Iterator[Row]:
         300,
     )
     one = partial(bb.ttest_from_t, t.item(0), n.item(0))
-    yield Row("One t test from t", each_call(lambda: one().log_bf10), *peer, 0.5)
+    single = each_call(lambda: one().log_bf10)
+    yield Row("One t test from t", single, *peer, 0.5)
+    if has_bayesfactor():
+        some = pd.DataFrame({"t": t[:1000], "n": n[:1000]})
+        in_r = seconds_in_r("mapply(ttest.tstat, d$t, d$n)", some, repeats=3) / len(some)
+        yield Row("One t test from t", single, "R `ttest.tstat`", in_r)
     x, y = rng.normal(size=(2, 30))
     yield Row(
         "One t test from raw data",
