@@ -1,7 +1,7 @@
 """Validation at the door. Every check returns a read-only float copy, or raises InputError."""
 
 import difflib
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Hashable, Iterable, Mapping
 from typing import Any, cast
 
 import numpy as np
@@ -19,12 +19,26 @@ LARGEST_COUNT = 1e15
 
 
 class Immutable:
-    """Each attribute can be set once, when the object is built."""
+    """Each attribute can be set once, when the object is built, and its arrays are read-only."""
 
     def __setattr__(self, name: str, value: object) -> None:
         if name in self.__dict__:
-            raise AttributeError(f"a {type(self).__name__} is immutable; build a new one")
-        super().__setattr__(name, value)
+            self.__delattr__(name)
+        super().__setattr__(name, _read_only(value))
+
+    def __delattr__(self, name: str) -> None:
+        raise AttributeError(f"a {type(self).__name__} is immutable; build a new one")
+
+    def __setstate__(self, state: dict[str, object]) -> None:
+        """A pickled or copied array forgets that it was read-only."""
+        self.__dict__.update({name: _read_only(value) for name, value in state.items()})
+
+
+def _read_only(value: object) -> object:
+    if isinstance(value, np.ndarray) and value.flags.writeable:
+        value = value.view()
+        value.flags.writeable = False
+    return value
 
 
 def numbers(name: str, value: ArrayLike) -> Array:
@@ -104,12 +118,13 @@ def count(name: str, value: ArrayLike, *, minimum: int = 0) -> Array:
     return array
 
 
+@np.errstate(over="ignore", under="ignore")
 def weights(name: str, value: ArrayLike, *, normalize: bool = False, remedy: str = "") -> Array:
     """Probabilities along the last axis, rescaled to sum to exactly 1."""
     array = np.atleast_1d(non_negative(name, value))
     total = array.sum(axis=-1)
     if normalize:
-        require((total > 0) & (total < np.inf), f"{name} must have a positive sum", total)
+        require((total > 0) & (total < np.inf), f"{name} must have a positive, finite sum", total)
     else:
         require(abs(total - 1) <= TOTAL_TOLERANCE, f"{name} must sum to 1", total, remedy=remedy)
     return numbers(name, array / total[..., None])
@@ -131,6 +146,11 @@ def ordered(lower: Array, upper: Array) -> None:
     require(lower < upper, "lower must be less than upper", lower, upper)
 
 
+def finite_range(lower: Array, upper: Array) -> None:
+    ordered(lower, upper)
+    require(upper / 2 - lower / 2 < 5e307, "upper − lower must be under 1e308", lower, upper)
+
+
 def batch_shape(**shapes: tuple[int, ...]) -> tuple[int, ...]:
     """The shape that named batches broadcast to."""
     distinct = set(shapes.values()) - {()}
@@ -144,7 +164,7 @@ def batch_shape(**shapes: tuple[int, ...]) -> tuple[int, ...]:
 
 
 def one_of(name: str, value: object, options: Collection[Any]) -> None:
-    if not any(value == option for option in options):
+    if not (isinstance(value, Hashable) and value in options):
         listed = ", ".join(map(repr, list(options)[:20])) + (", ..." if len(options) > 20 else "")
         raise InputError(
             f"{name} must be one of {listed}; got {value!r}{suggestion(value, options)}"

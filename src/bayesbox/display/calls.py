@@ -49,11 +49,17 @@ def value_text(value: object, brief: bool) -> str:
             return repr(value[:_BRIEF_CHARACTERS] + "…")
         case Mapping():
             shown = list(value.items())[: _BRIEF_ITEMS if brief else None]
-            pairs = [f"{value_text(k, brief)}: {value_text(v, brief)}" for k, v in shown]
+            pairs = [f"{_key_text(k, brief)}: {value_text(v, brief)}" for k, v in shown]
             return "{" + ", ".join(pairs if len(shown) == len(value) else [*pairs, "…"]) + "}"
+        case np.ndarray() if brief and value.ndim > 2 and value.size > _BRIEF_ITEMS**2:
+            return f"[… of shape {value.shape}]"
         case np.ndarray() | list() | tuple():
             if brief and len(value) > _BRIEF_ITEMS:
                 ends = [value_text(item, brief) for item in (*value[:3], value[-1])]
                 return f"[{', '.join(ends[:3])}, …, {ends[3]}]"
             return f"[{', '.join(value_text(item, brief) for item in value)}]"
     return getattr(value, "__name__", None) or repr(value)
+
+
+def _key_text(key: object, brief: bool) -> str:
+    return repr(key) if isinstance(key, tuple) else value_text(key, brief)

@@ -1,7 +1,7 @@
 """What every distribution can do, whether it is a prior or a posterior."""
 
 from abc import abstractmethod
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from dataclasses import replace
 from functools import cached_property, reduce
 from typing import Any
@@ -67,11 +67,9 @@ class Distribution(Plottable, Typed):
         """The probability of an atom: a name, or a value up to rounding."""
         atoms = self.parts.atoms
         if atoms and atoms.labels is not None:
-            if isinstance(x, list | np.ndarray):
-                return np.stack([self.pmf(label) for label in x])
-            checks.one_of("the hypothesis", x, atoms.labels)
-            is_named = np.array([label == x for label in atoms.labels])
-            return self._answer(np.exp(atoms.log_weights.array[..., is_named]).sum(axis=-1))
+            positions = self._positions(x)
+            checks.batch_shape(**{"the distribution": self.shape, "x": positions.shape})
+            return self._answer(np.exp(atoms.log_weights.at(positions)))
         values = self._argument("x", x)
         return self._answer(self._ordered.at(values) if self._ordered else 0.0, values)
 
@@ -229,6 +227,19 @@ class Distribution(Plottable, Typed):
         is_void = reduce(np.logical_or, map(np.isnan, arguments), self.parts.status != 0)
         return np.where(is_void, np.nan, np.broadcast_to(values, shape))[()]
 
+    @cached_property
+    def _position_of(self) -> dict[Hashable, int]:
+        assert self.parts.atoms
+        return {label: position for position, label in enumerate(self.parts.atoms.labels or ())}
+
+    def _positions(self, x: Any) -> NDArray[np.intp]:
+        """Of one name, or of any nest of them. A tuple is a name only if it is a known one."""
+        is_known = isinstance(x, Hashable) and x in self._position_of
+        if not is_known and isinstance(x, Iterable) and not isinstance(x, str):
+            return np.array([self._positions(item) for item in x], np.intp)
+        checks.one_of("the hypothesis", x, self._position_of)
+        return np.array(self._position_of[x])
+
     def _labels(self, positions: Any) -> Any:
         assert self.parts.atoms
         return np.fromiter(self.parts.atoms.labels or (), dtype=object)[positions]
@@ -242,7 +253,7 @@ class Restricted(Distribution):
         self.whole, self.lower, self.upper = whole, lower, upper
         self._scaled, evidence = condition(self._unscaled(), FLAT)
         report_failures(evidence.status * (whole.parts.status == 0))
-        self._has_mass = evidence.log_relative[0] != -np.inf
+        self._has_mass = (evidence.log_relative[0] != -np.inf) | (whole.parts.status != 0)
 
     @abstractmethod
     def _ranges(self) -> list[tuple[Array, Array]]:

@@ -43,7 +43,7 @@ class Uniform(Distribution):
 
     def __init__(self, lower: ArrayLike, upper: ArrayLike) -> None:
         self.lower, self.upper = checks.finite("lower", lower), checks.finite("upper", upper)
-        checks.ordered(self.lower, self.upper)
+        checks.finite_range(self.lower, self.upper)
 
     def _parts(self) -> Parts:
         curve = Curve((), self.lower / 2 + self.upper / 2, -np.log(self.upper - self.lower))
@@ -74,7 +74,7 @@ class Beta(Family):
             lower=checks.finite("lower", lower),
             upper=checks.finite("upper", upper),
         )
-        checks.ordered(self.lower, self.upper)
+        checks.finite_range(self.lower, self.upper)
 
     @classmethod
     def from_interval(

@@ -43,8 +43,10 @@ class Discrete(Distribution):
     def __init__(
         self, values: ArrayLike, probabilities: ArrayLike | None = None, *, normalize: bool = False
     ) -> None:
-        if np.asarray(values).dtype.kind in "US":
-            raise InputError("values must be numbers; for named hypotheses use Categorical")
+        try:
+            values = checks.numbers("values", values)
+        except InputError as error:
+            raise InputError(f"{error}. For names, or a dict, use Categorical") from None
         self.values = np.atleast_1d(checks.finite("values", values))
         count = self.values.shape[-1]
         checks.require(count > 0, "values must hold at least one hypothesis")

@@ -1,6 +1,7 @@
 """SciPy's distributions, classic and new, wherever a prior goes."""
 
 import math
+import re
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -75,7 +76,10 @@ class _Classic(Distribution):
         self._loc = checks.finite("loc", given["loc"])
         self._scale = checks.positive("scale", given["scale"])
         self._shapes = tuple(checks.bound(name, given[name]) for name in shapes)
-        checks.require(~np.isnan(frozen.support()[0]), f"SciPy rejects the parameters of {self}")
+        self._args = [checks.numbers("a parameter", value) for value in frozen.args]
+        self._options = {key: checks.numbers(key, value) for key, value in frozen.kwds.items()}
+        least = frozen.dist.support(*self._args, **self._options)[0]
+        checks.require(~np.isnan(least), f"SciPy rejects the parameters of {self}")
 
     def _parts(self) -> Parts:
         family, loc, scale = self.frozen.dist, self._loc, self._scale
@@ -99,8 +103,10 @@ class _Classic(Distribution):
         return Parts(pieces=(Piece(curve, kernel.at(least), kernel.at(most)),))
 
     def text(self, brief: bool) -> str:
-        frozen = self.frozen
-        return call_text(brief, f"stats.{frozen.dist.name}", *frozen.args, **frozen.kwds)
+        family = self.frozen.dist
+        if hasattr(family, "xk"):
+            return call_text(brief, "Discrete", family.xk + self._loc[..., None], family.pk)
+        return call_text(brief, f"stats.{family.name}", *self._args, **self._options)
 
 
 class _New(Distribution):
@@ -133,7 +139,11 @@ class _New(Distribution):
         return Parts(pieces=(Piece(curve, lower, upper),))
 
     def text(self, brief: bool) -> str:
-        return f"stats.{self.variable}"
+        """SciPy's own text, with its arrays as lists and its names as they are exported."""
+        whole: Any = {} if brief else {"floatmode": "unique", "threshold": sys.maxsize}
+        with np.printoptions(legacy="1.25", **whole):
+            text = " ".join(repr(self.variable).replace("StandardNormal", "Normal").split())
+        return re.sub(r"\b(?=[A-Za-z_]+\()", "stats.", re.sub(r"array\((.*?)\)", r"\1", text))
 
 
 @dataclass(frozen=True)

@@ -60,11 +60,10 @@ def mixed(components: Sequence[Parts], log_weights: Array) -> Parts:
         return Parts(Atoms.of(values, logs), pieces, status)
     if pieces or len(labels) < logs.shape[-1]:
         raise InputError(f"named hypotheses such as {labels[0]!r} cannot be mixed with numbers")
-    names = list(dict.fromkeys(labels))
-    logs = np.stack(
-        [np.logaddexp.reduce(logs[..., [x == name for x in labels]], -1) for name in names], -1
-    )
-    return Parts(Atoms.of(np.arange(len(names), dtype=float), logs, names), (), status)
+    names = {name: position for position, name in enumerate(dict.fromkeys(labels))}
+    totals = np.full((*logs.shape[:-1], len(names)), -np.inf)
+    np.logaddexp.at(totals.T, [names[label] for label in labels], logs.T)
+    return Parts(Atoms.of(np.arange(len(names), dtype=float), totals, list(names)), (), status)
 
 
 def _side_by_side(arrays: Sequence[Array]) -> Array:

@@ -40,8 +40,9 @@ def log_model_prior(names: Sequence[str], model_prior: ModelPrior) -> Array:
     if not isinstance(model_prior, Mapping):
         example = dict.fromkeys(names[:2], 0.5)
         raise InputError(f"model_prior must be a dict, such as {example}; got {model_prior!r:.80}")
+    known = dict.fromkeys(names)
     for name in model_prior:
-        checks.one_of("a name in model_prior", name, names)
+        checks.one_of("a name in model_prior", name, known)
     if missing := [name for name in names if name not in model_prior]:
         raise InputError(f"model_prior must give every model a probability; it lacks {missing}")
     weights = checks.named_weights("model_prior", {name: model_prior[name] for name in names})
@@ -102,13 +103,16 @@ class Comparison(Result, checks.Immutable):
         if np.count_nonzero(self.status_codes):
             report_failures(self.status_codes)
             logs, errors = (np.where(self.status_codes, np.nan, a) for a in (logs, errors))
-        logs.flags.writeable = errors.flags.writeable = False
         self.log_relative, self.log_errors, self._offset = logs, errors, evidence.offset
 
     def index(self, name: str) -> int:
         """The position of a model in `names`."""
-        checks.one_of("the model", name, self.names)
-        return self.names.index(name)
+        checks.one_of("the model", name, self._positions)
+        return self._positions[name]
+
+    @cached_property
+    def _positions(self) -> dict[str, int]:
+        return {name: position for position, name in enumerate(self.names)}
 
     @property
     def offset(self) -> Array:
@@ -129,6 +133,7 @@ class Comparison(Result, checks.Immutable):
             logs += self.log_prior
             logs -= finite_or_zero(logs.max(axis=0))
             normalised: Array = logs - log_sum(logs)
+        normalised.flags.writeable = False
         return normalised
 
     @property
@@ -185,9 +190,9 @@ class Comparison(Result, checks.Immutable):
         """The posterior of θ under one model, or by default averaged over all of them."""
         if name is not None:
             return self._posterior(self.index(name))
-        possible = np.flatnonzero(
-            (self.log_posterior > -np.inf).reshape(len(self.names), -1).any(1)
-        )
+        counts = (self.log_posterior > -np.inf).reshape(len(self.names), -1).any(1)
+        # If no problem of a batch has an answer, any model will do to carry the status.
+        possible = np.flatnonzero(counts) if counts.any() else np.zeros(1, np.intp)
         # Where a model is refuted it has no posterior, but no weight either.
         with warnings.catch_warnings(action="ignore", category=BatchWarning):
             posteriors = [self._posterior(int(model)) for model in possible]

@@ -16,7 +16,9 @@ from bayesbox.numerics.batch import in_blocks
 from bayesbox.numerics.kernel import Curve
 from bayesbox.numerics.kernels.families import ONE, ZERO, BetaKernel, GammaKernel
 
-_KNOWN_SYMBOLS = [("h", "t"), ("1", "0"), ("heads", "tails")]
+_KNOWN_SYMBOLS = [("h", "t"), ("1", "0")]
+_KNOWN_WORDS = {"true": "1", "false": "0", "heads": "h", "tails": "t"}
+_MISSING = ("nan", "none", "<na>")
 
 
 class Binomial(Likelihood):
@@ -66,7 +68,6 @@ class Bernoulli(Likelihood):
 
     def __init__(self, outcomes: str | Iterable[Hashable], *, success: Hashable = None) -> None:
         self.outcomes = _successes(outcomes, success)
-        self.outcomes.flags.writeable = False
         self.successes, self.trials = int(self.outcomes.sum()), len(self.outcomes)
         self._symbols = "HT" if isinstance(outcomes, str) and "h" in outcomes.lower() else "10"
 
@@ -85,10 +86,9 @@ class Bernoulli(Likelihood):
 def _successes(outcomes: str | Iterable[Hashable], success: Hashable) -> np.ndarray:
     """Which outcomes are successes."""
     if isinstance(outcomes, str):
-        words = re.findall(r"[^\s,;]+", outcomes)
-        known_words = {"true", "false", "heads", "tails"}
-        has_words = {w.lower() for w in words} & known_words or len(str(success or "")) > 1
-        outcomes = words if has_words else list("".join(words))
+        outcomes = _split(outcomes, "" if success is None else _spelling(success))
+    elif isinstance(outcomes, np.ma.MaskedArray):
+        outcomes = outcomes.tolist()
     if not isinstance(outcomes, Iterable):
         raise InputError(f"outcomes must be a sequence; got {outcomes!r}. For a count use Binomial")
     listed = np.asarray(outcomes if hasattr(outcomes, "__len__") else list(outcomes))
@@ -105,20 +105,30 @@ def _successes(outcomes: str | Iterable[Hashable], success: Hashable) -> np.ndar
         pair = next((pair for pair in _KNOWN_SYMBOLS if seen and seen[0] in pair), ("1", "0"))
         remedy = "H and T, 1 and 0, or booleans; name any other success with success="
     else:
-        failures = [s for s in seen if s not in (_spelling(success), "nan", "none", "<na>")]
+        failures = [s for s in seen if s not in (_spelling(success), *_MISSING)]
         pair = (_spelling(success), failures[0] if failures else "")
         remedy = f"success={success!r} and one other symbol"
     strangers = [index for index, symbol in enumerate(symbols) if symbol not in pair]
     if strangers:
         index = int(first[strangers].min())
+        if _spelling(listed[index]) in _MISSING:
+            remedy = "known; drop the missing ones"
         raise InputError(f"outcomes must be {remedy}. Got '{listed[index]}' at index {index}")
     is_success: np.ndarray = np.array([symbol == pair[0] for symbol in symbols], bool)[codes]
     return is_success
 
 
+def _split(text: str, success: str) -> list[str]:
+    """Into words if the outcomes are words, and otherwise into characters."""
+    words = re.findall(r"[^\s,;]+", text)
+    distinct = {word.lower() for word in words}
+    is_worded = len(success) > 1 and (len(words) > 1 or success in distinct)
+    return words if is_worded or distinct & _KNOWN_WORDS.keys() else list("".join(words))
+
+
 def _spelling(symbol: object) -> str:
     word = str(symbol).strip().lower().removesuffix(".0")
-    return {"true": "1", "false": "0"}.get(word, word)
+    return _KNOWN_WORDS.get(word, word)
 
 
 class Poisson(Likelihood):

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from bayesbox.checks import Array
 from bayesbox.errors import InputError
@@ -97,7 +98,7 @@ class Kernel(Batched, ABC):
         """The error in the log at a mesh's nodes, where a black box is past its limits."""
         return 0.0
 
-    def log_tail(self, probes: Points, is_outward: Array) -> Array | None:
+    def log_tail(self, probes: Points, is_outward: NDArray[np.bool_]) -> Array | None:
         """The log of its mass beyond the last probe, if that is no power law. See `tails`."""
         return None
 
@@ -158,7 +159,8 @@ def merged(kernels: Sequence[Kernel]) -> tuple[Kernel, ...]:
     """The same product, with kernels of one family reduced to their sufficient statistics."""
     kept: list[Kernel] = []
     for kernel in kernels:
-        for index, earlier in enumerate(kept):
+        can_merge = type(kernel).merge is not Kernel.merge
+        for index, earlier in enumerate(kept if can_merge else ()):
             if type(earlier) is type(kernel) and (both := earlier.merge(kernel)) is not None:
                 kept[index] = both
                 break

@@ -11,7 +11,9 @@ from bayesbox.distributions.summaries.quantiles import Inverse, Staircase
 from bayesbox.numerics.batch import in_sized_blocks
 from bayesbox.numerics.integrator.inversion import ROUNDING
 from bayesbox.numerics.kernel import points_at
+from bayesbox.numerics.kernels.blend import unblended
 from bayesbox.numerics.kernels.families import INFINITY, ZERO
+from bayesbox.numerics.parts import Piece
 from bayesbox.numerics.special import argmax_by
 
 _Ends = Callable[[NDArray[np.intp], Array], tuple[Array, Array]]
@@ -20,6 +22,8 @@ _Intervals = tuple[NDArray[np.intp], Array, Array]
 
 # Ways to share the excluded probability between the tails, finer toward the extremes.
 _SHARES = np.sin(np.linspace(0, np.pi / 2, 25)) ** 2
+# An interval that holds less than this may fit within two steps of that grid.
+_SMALL = 0.15
 
 
 def shortest_interval(staircase: Staircase, p: Array) -> tuple[Array, ...]:
@@ -40,9 +44,14 @@ def _shortest(size: int, staircase: Staircase, p: Array) -> tuple[Array, Array]:
 
     candidates = []
     if staircase.piece:
-        candidates.append(_level_ended(size, staircase, p, ends))
-        if (kinks := _kinks(size, staircase)) is not None:
+        is_simple = not staircase.atoms and staircase.piece.whole_family()
+        lefts = np.outer(1 - p, _SHARES[::6] if is_simple else _SHARES)
+        if (kinks := _kinks(size, staircase, with_peaks=p.min(initial=1) < _SMALL)) is not None:
             candidates.append(_ended_at(*kinks, p, quantile, both_ways=True))
+            # The grid could step over a narrow peak. These two enclose the interval about it.
+            beside = np.clip(np.hstack([kinks[1] - p[:, None], kinks[1]]), 0, 1 - p[:, None])
+            lefts = np.sort(np.hstack([lefts, beside]))
+        candidates.append(_level_ended(staircase.piece, lefts, ends))
     if staircase.atoms and staircase.reached:
         atoms = staircase.atoms
         steps = atoms.values.array, staircase.reached.array, atoms.weights.array
@@ -57,20 +66,16 @@ def _shortest(size: int, staircase: Staircase, p: Array) -> tuple[Array, Array]:
     return lower[best], upper[best]
 
 
-def _level_ended(size: int, staircase: Staircase, p: Array, ends: _Ends) -> _Intervals:
+def _level_ended(piece: Piece, lefts: Array, ends: _Ends) -> _Intervals:
     """Intervals on a grid, and between them those whose ends have equal density."""
     from scipy.optimize.elementwise import find_root
-
-    piece = staircase.piece
-    assert piece
 
     def tilt(row: NDArray[np.intp], lower: Array, upper: Array) -> Array:
         log_lower, log_upper = piece.take(row).log_density(points_at(np.stack([lower, upper])))
         bounded: Array = np.nan_to_num(np.tanh(log_lower - log_upper))
         return bounded
 
-    row = np.arange(size).repeat(len(_SHARES))
-    left = np.outer(1 - p, _SHARES).ravel()
+    row, left = np.arange(len(lefts)).repeat(lefts.shape[1]), lefts.ravel()
     lower, upper = ends(row, left)
     tilts = tilt(row, lower, upper)
     (turns,) = ((tilts[:-1] < 0) & (tilts[1:] > 0) & (row[:-1] == row[1:])).nonzero()
@@ -90,17 +95,20 @@ def _level_ended(size: int, staircase: Staircase, p: Array, ends: _Ends) -> _Int
     return np.r_[row, row[turns]], np.r_[lower, level_lower], np.r_[upper, level_upper]
 
 
-def _kinks(size: int, staircase: Staircase) -> tuple[Array, Array, Array] | None:
+def _kinks(
+    size: int, staircase: Staircase, *, with_peaks: bool
+) -> tuple[Array, Array, Array] | None:
     """Where the density may jump, with the probability at or below each place, and at it."""
     piece, atoms = staircase.piece, staircase.atoms
     assert piece
     kernels = [kernel.surveyed(piece.lower, piece.upper) for kernel in piece.curve.kernels]
-    marks = [mark for kernel in kernels for mark in kernel.landmarks() if mark.is_kink]
+    marks = [mark for k in kernels for mark in k.landmarks() if mark.is_kink or with_peaks]
     if not marks:
         return None
     places = np.array([np.broadcast_to(mark.location, size) for mark in marks])
     places = np.where(np.isfinite(places), places, piece.curve.reference)
-    reached = piece_probability(piece, -INFINITY, places)[0]
+    places = np.array(list({place.tobytes(): place for place in places}.values()))
+    reached = sum((piece_probability(own, -INFINITY, places)[0] for own in unblended(piece)), ZERO)
     if not atoms:
         return places.T, reached.T, ZERO
     reached = reached + atoms.between(-INFINITY, places, with_lower=True)

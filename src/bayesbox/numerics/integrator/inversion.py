@@ -93,7 +93,7 @@ def _position(
     low, high = np.where(node > 1, NODES[node - 1], 0), NODES[node]
     before, after = running[node - 1, each], running[node, each]
     x: Array = low + (high - low) * np.fmin(np.fmax((target - before) / (after - before), 0), 1)
-    is_moving = np.ones(len(x), bool)
+    is_moving = share > 0
     for _ in range(40):
         gathered, height = interpolate(x, running, heights)
         excess = gathered - target

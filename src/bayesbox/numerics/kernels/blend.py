@@ -1,10 +1,11 @@
 """Several pieces of density as one, for questions that do not add up piece by piece."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import reduce
 
 import numpy as np
+from numpy.typing import NDArray
 
 from bayesbox.checks import Array
 from bayesbox.numerics.integrator.tails import tail_of
@@ -22,6 +23,13 @@ def blend(pieces: Sequence[Piece]) -> Piece:
     return Piece(Curve((_Sum(tuple(pieces)),), ZERO, ZERO), lower, upper, log_mass)
 
 
+def unblended(piece: Piece) -> tuple[Piece, ...]:
+    match piece.curve.kernels:
+        case (_Sum(pieces),):
+            return pieces
+    return (piece,)
+
+
 @dataclass(frozen=True)
 class _Sum(Kernel):
     pieces: tuple[Piece, ...]
@@ -29,7 +37,7 @@ class _Sum(Kernel):
     def log_shape(self, theta: Points, reference: Array) -> Array:
         return reduce(np.logaddexp, [piece.log_density(theta) for piece in self.pieces])
 
-    def log_tail(self, probes: Points, is_outward: Array) -> Array:
+    def log_tail(self, probes: Points, is_outward: NDArray[np.bool_]) -> Array:
         """Piece by piece, since a sum of power laws is not one."""
 
         def own(piece: Piece) -> Array:
@@ -41,11 +49,7 @@ class _Sum(Kernel):
         return reduce(np.logaddexp, map(own, self.pieces))
 
     def surveyed(self, lower: Array, upper: Array) -> "_Sum":
-        def survey(piece: Piece) -> Piece:
-            kernels = tuple(k.surveyed(piece.lower, piece.upper) for k in piece.curve.kernels)
-            return replace(piece, curve=replace(piece.curve, kernels=kernels))
-
-        return _Sum(tuple(map(survey, self.pieces)))
+        return _Sum(tuple(map(Piece.surveyed, self.pieces)))
 
     def landmarks(self) -> list[Landmark]:
         marks = []

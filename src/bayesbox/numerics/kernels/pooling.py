@@ -1,7 +1,7 @@
 """Products of curves: a few of any kind, or all those along one axis of a batch."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from functools import reduce
 from typing import Any
@@ -50,7 +50,7 @@ def multiply_along(curve: Curve, axis: int) -> Curve:
     kernels = merged([_pooled(kernel, heights.shape) for kernel in members.kernels if count])
     reference = _narrowest_peak(kernels)
     heights = np.broadcast_to(members.log_height_at(reference[..., None]), heights.shape)
-    return Curve(kernels, reference, heights.sum(axis=-1))
+    return Curve(kernels, reference, np.sum(heights, axis=-1))
 
 
 def _narrowest_peak(kernels: Sequence[Kernel]) -> Array:
@@ -99,6 +99,12 @@ class PooledKernel(Kernel):
         anchor = theta.anchor if isinstance(theta.anchor, float) else theta.anchor[..., None]
         points = Points(anchor, theta.offset[..., None])
         return self._sum(lambda k: k.log_shape(points, reference[..., None]), theta.offset)
+
+    def log_at_labels(self, labels: Sequence[Hashable]) -> Array:
+        logs = self._members(slice(None)).map(np.ravel).log_at_labels(labels)
+        logs = np.broadcast_to(logs, (len(labels), self.rows.size * self.count))
+        total: Array = logs.reshape(len(labels), -1, self.count).sum(axis=-1)
+        return total
 
     def level_change(self, new: Array, old: Array) -> Array:
         return self._sum(lambda k: k.level_change(new[..., None], old[..., None]), new + old)
