@@ -26,7 +26,7 @@ from bayesbox.numerics.integrals import dirichlet, tables
 from bayesbox.numerics.kernels.families import INFINITY, ZERO
 from bayesbox.numerics.parts import ALL_OK, Parts
 from bayesbox.tabular.moments import Source
-from bayesbox.tabular.wording import listed
+from bayesbox.wording import listed
 
 Sampling = Literal["poisson", "fixed_total", "fixed_rows", "fixed_columns", "fixed_margins"]
 
@@ -163,7 +163,8 @@ class ContingencyTest(BayesTest):
     def _one_sided(self, log_bf: Array, error: Array) -> Evidence:
         """Restricting a prior multiplies its evidence by the posterior mass over the prior mass."""
         side = self.table if self.hypotheses.alternative == "greater" else self.table[..., ::-1]
-        after, before = positive_mass(self._shapes(side)), Mass(np.log(0.5), ZERO, ALL_OK)
+        after = positive_mass(self._shapes(side))
+        before = Mass(checks.scalar(np.log(0.5)), ZERO, ALL_OK)
         if self.sampling == "fixed_margins":
             # The margins are known before the data, and already tilt the odds of each sign.
             least, a = (

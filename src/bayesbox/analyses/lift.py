@@ -57,7 +57,7 @@ def expected_losses(joint: Joint) -> list[Any]:
         curve = Curve((replace(joint.groups, a=a, b=b), _Gap(sign)), ZERO, a_level + b_level)
         pieces = tuple(piece.between(*side) for piece in joint.effect.pieces)
         evidence = weigh([replace(joint.effect, pieces=pieces)], curve)
-        losses.append(np.exp(evidence.offset + evidence.log_relative[0] - joint.log_total))
+        losses.append(np.exp(evidence.log_marginal - joint.log_total))
         status = np.maximum(status, evidence.status)
     report_failures(status * (joint.status == 0))
     return [np.where(status, np.nan, loss)[()] for loss in losses]
@@ -88,7 +88,7 @@ def log_ratio_posterior(joint: Joint) -> Belief:
     groups = joint.groups
     if joint.effect.atoms or groups.baseline.atoms:
         raise InputError("lift needs a prior and a baseline_prior without point masses")
-    effect, baseline = (_as_one(prior) for prior in (joint.effect, groups.baseline))
+    effect, baseline = (blend(prior.pieces).surveyed() for prior in (joint.effect, groups.baseline))
     is_lost = (joint.status != 0) | _is_too_sharp(effect) | _is_too_sharp(baseline, beside=groups)
     # The test integrated the same function in other coordinates, so any error in the mass shows.
     density = _LogRatio(groups.a, groups.b, effect, baseline, is_bell=np.array(True))
@@ -101,12 +101,6 @@ def log_ratio_posterior(joint: Joint) -> Belief:
     report_failures(status * (joint.status == 0))
     status = np.where(joint.status, joint.status, status)
     return Belief(replace(parts, status=status), "the log of B's chance of success over A's")
-
-
-def _as_one(prior: Parts) -> Piece:
-    piece = blend(prior.pieces)
-    kernels = tuple(kernel.surveyed(piece.lower, piece.upper) for kernel in piece.curve.kernels)
-    return replace(piece, curve=replace(piece.curve, kernels=kernels))
 
 
 def _is_too_sharp(prior: Piece, beside: LogOddsRatioKernel | None = None) -> Any:

@@ -30,6 +30,7 @@ from bayesbox.likelihoods.studies import Studies, StudiesInEffect, StudiesInHete
 from bayesbox.numerics.parts import Parts
 from bayesbox.numerics.special import log_sum
 from bayesbox.tabular.moments import Source
+from bayesbox.wording import counted
 
 MODELS = ("fixed H0", "fixed H1", "random H0", "random H1")
 
@@ -278,7 +279,7 @@ class _Question(BayesTest):
         return [self._analysis.hypotheses.prior_line(), ("Prior on τ (between studies)", tau)]
 
     def data_text(self) -> str:
-        return f"{self.n:,} {'study' if self.n == 1 else 'studies'}"
+        return counted(self.n, "study", "studies")
 
 
 class _Effect(_Question):

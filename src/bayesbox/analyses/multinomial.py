@@ -20,7 +20,7 @@ from bayesbox.inference.comparison import ModelPrior
 from bayesbox.inference.posterior import Belief
 from bayesbox.numerics.integrals import dirichlet
 from bayesbox.tabular.moments import Source
-from bayesbox.tabular.wording import listed
+from bayesbox.wording import listed
 
 _REMEDY = "Divide expected counts by their total"
 

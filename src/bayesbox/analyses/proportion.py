@@ -19,7 +19,7 @@ from bayesbox.errors import InputError, Status
 from bayesbox.inference.comparison import ModelPrior
 from bayesbox.likelihoods.counts import Binomial
 from bayesbox.numerics.kernels.families import ONE, ZERO, BetaKernel
-from bayesbox.tabular.wording import counted
+from bayesbox.wording import counted
 
 CHANCE = Parameter("θ", Binomial.domain, default_prior=Beta(1, 1))
 
@@ -85,6 +85,6 @@ def _wording(data: Binomial, p: Array, names: tuple[str, ...]) -> Wording:
     baseline = "p" if p.ndim else format_number(float(p), digits=12)
     counts = ""
     if np.ndim(data.successes) == np.ndim(data.trials) == 0:
-        successes = "1 success" if data.successes == 1 else f"{data.successes:,.0f} successes"
+        successes = counted(float(data.successes), "success", "successes")
         counts = f"{successes} in {counted(float(data.trials), 'trial')}"
     return Wording("binomial test", subject, baseline, subject, counts)

@@ -9,6 +9,7 @@ from bayesbox import checks
 from bayesbox.checks import Array
 from bayesbox.errors import InputError
 from bayesbox.numerics.kernel import EPSILON
+from bayesbox.numerics.special import dot
 from bayesbox.tabular.moments import Comoments, Moments, Source
 
 
@@ -73,12 +74,12 @@ def correlation_summaries(x: Sample, y: Sample) -> tuple[Comoments, Source]:
         x, y = _complete_pairs(x, y)
         (of_x, unit_x), (of_y, unit_y) = _summarise(x), _summarise(y)
         for unit in (unit_x, unit_y):
-            unit /= np.sqrt(_dot(unit, unit))[..., None]
-        r = np.where(of_x.has_spread & of_y.has_spread, _dot(unit_x, unit_y).clip(-1, 1), np.nan)
+            unit /= np.sqrt(dot(unit, unit))[..., None]
+        r = np.where(of_x.has_spread & of_y.has_spread, dot(unit_x, unit_y).clip(-1, 1), np.nan)
         gap = 1 - abs(r)
         if (gap < 0.01).any():
             apart = unit_x - np.sign(r)[..., None] * unit_y
-            gap = np.where(gap < 0.01, _dot(apart, apart) / 2, gap)
+            gap = np.where(gap < 0.01, dot(apart, apart) / 2, gap)
     dropped = np.broadcast_to(_dropped(x, of_x), r.shape)
     return Comoments(of_x, of_y, r, gap), Source(dropped, names=("x", "y"))
 
@@ -116,7 +117,7 @@ def _summarise(sample: Sample, magnitude: Array | None = None) -> tuple[Moments,
     deviations -= mean[..., None]
     if missing is not None:
         deviations[missing] = 0
-    std = unit * np.sqrt(_dot(deviations, deviations) / np.maximum(n - 1, 1))
+    std = unit * np.sqrt(dot(deviations, deviations) / np.maximum(n - 1, 1))
     if magnitude is None:
         magnitude = np.maximum(-low, high) * sample.coarseness
     return Moments(n, centre, mean * unit, std, magnitude), deviations
@@ -131,11 +132,6 @@ def _magnitude(sample: Sample) -> Array:
     low, high = _range(sample.values)
     magnitude: Array = np.maximum(-low, high) * sample.coarseness
     return magnitude
-
-
-def _dot(a: Array, b: Array) -> Array:
-    product: Array = np.einsum("...i,...i->...", a, b)
-    return product
 
 
 def _dropped(sample: Sample, moments: Moments) -> NDArray[np.int64]:

@@ -89,7 +89,7 @@ def _write_csv(outcomes: Sequence[Outcome], out: TextIO) -> None:
     tables = [_arrays(outcome.result) for outcome in outcomes]
     names = list(dict.fromkeys(name for table in tables for name in table))
     several = len(outcomes) > 1
-    out.write(",".join(map(_csv_cell, ["analysis"] * several + names)) + "\n")
+    out.write(",".join(map(_csv_cell, ["analysis", *names] if several else names)) + "\n")
     for outcome, table in zip(outcomes, tables, strict=True):
         length = len(next(iter(table.values())))
         columns = [np.full(length, outcome.title, object)] if several else []
@@ -130,6 +130,6 @@ def _write_json(outcomes: Sequence[Outcome], out: TextIO, folder: Path) -> None:
         row = "\n    {" + ",".join(f"{_json(name).replace('%', '%%')}:%s" for name in table) + "}"
         blocks = _row_blocks(list(table.values()), lambda value: _json(_strict(value)))
         for index, rows in enumerate(blocks):
-            out.write("," * (index > 0) + ",".join(map(row.__mod__, rows)))
+            out.write(("," if index else "") + ",".join(map(row.__mod__, rows)))
         out.write("\n  ]\n}")
     out.write("]}\n")

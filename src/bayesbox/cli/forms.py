@@ -34,7 +34,8 @@ class Form:
         fields = {parameter: name for name, parameter in parameters.items()}
         self.parameters = {fields.get(parameter, parameter): parameter for parameter in signature}
         required = [n for n, p in self.parameters.items() if signature[p].default is _NO_DEFAULT]
-        self.needs = list(dict.fromkeys(["file"] * ("file" in parameters) + required + [*needs]))
+        file = ["file"] if "file" in parameters else []
+        self.needs = list(dict.fromkeys([*file, *required, *needs]))
 
     def faults(self, given: Collection[str]) -> tuple[list[str], list[str]]:
         """The fields that are given but do not belong, and those that are missing."""

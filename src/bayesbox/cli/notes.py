@@ -12,8 +12,9 @@ class Note(UserWarning):
 
 
 def reading_notes(notes: Iterable[str], dropped: object = 0) -> list[str]:
-    count = int(np.sum(np.asarray(dropped)))
-    return [*notes, *[f"Rows or pairs dropped for a missing value: {count:,}."] * (count > 0)]
+    if count := int(np.sum(np.asarray(dropped))):
+        return [*notes, f"Rows or pairs dropped for a missing value: {count:,}."]
+    return list(notes)
 
 
 def notes_of(result: object) -> list[str]:

@@ -8,11 +8,11 @@ import numpy as np
 from bayesbox.display.document import Table
 from bayesbox.display.numbers import abridged
 from bayesbox.errors import Status, Statuses
+from bayesbox.wording import counted
 
 
 def batch_note(status: Statuses, shape: tuple[int, ...]) -> str:
-    size = math.prod(shape)
-    note = f"A batch of {size:,} separate problem{'s' * (size != 1)}"
+    note = f"A batch of {counted(math.prod(shape), 'separate problem')}"
     note += f", of shape {shape}." if len(shape) > 1 else "."
     failed = np.count_nonzero(np.broadcast_to(status, shape))
     return f"{note} No answer for {failed:,}: see the status." if failed else note
@@ -30,6 +30,8 @@ def batch_table(
     def row(problem: int) -> list[str]:
         index, code = np.unravel_index(problem, shape), Status(int(codes.flat[problem]))
         figures = [""] * len(headers) if code else cells(problem)
-        return [", ".join(map(str, index)), *figures, *[code.label] * has_failures]
+        texts = [", ".join(map(str, index)), *figures]
+        return [*texts, code.label] if has_failures else texts
 
-    return Table(["problem", *headers, *["status"] * has_failures], abridged(codes.size, row))
+    titles = ["problem", *headers]
+    return Table([*titles, "status"] if has_failures else titles, abridged(codes.size, row))

@@ -87,9 +87,10 @@ def update_chart(
     if front.pieces:
         marks["interval"] = f"95% interval {ends[0]} to {ends[2]}", lower, upper
     if isinstance(null, tuple):
-        is_in_view = null[0] < limits[1] and null[1] > limits[0]
-        marks |= {"region": ("H0", *null)} if is_in_view else {}
-        notes += ("The range of H0 lies beyond the axis.",) * (not is_in_view)
+        if null[0] < limits[1] and null[1] > limits[0]:
+            marks["region"] = "H0", *null
+        else:
+            notes += ("The range of H0 lies beyond the axis.",)
     elif null is not None and (back.atoms.size or not front.pieces):
         marks["rule"] = "H0", null
     elif null is not None:
@@ -124,7 +125,7 @@ def beyond(limits: Span, distributions: Mapping[str, Distribution]) -> tuple[str
         for name, share in shares.items()
         if share > 0.02
     ]
-    return (f"Beyond the axis: {' and '.join(parts)}.",) * bool(parts)
+    return (f"Beyond the axis: {' and '.join(parts)}.",) if parts else ()
 
 
 @np.errstate(all="ignore")

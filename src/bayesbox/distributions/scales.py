@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import special
 
 from bayesbox.checks import Array
@@ -44,21 +45,19 @@ class _Linked(Kernel):
         is_inside = abs(x - inside) <= 8 * EPSILON * (1 + abs(inside))
         return np.where(is_inside, self.piece.curve.log_at(points_at(inside)) - log_slope, -np.inf)
 
-    def log_tail(self, probes: Points, is_outward: Array) -> Array:
+    def log_tail(self, probes: Points, is_outward: NDArray[np.bool_]) -> Array:
         """A Cauchy prior has a thousandth of its mass at a θ too small for a double."""
         nearest, _, farthest = self.link(probes)[0]
         edge, is_above = np.where(is_outward, farthest, nearest), is_outward | (nearest > farthest)
         tail = self.piece.between(
             np.where(is_above, edge, -np.inf), np.where(is_above, np.inf, edge)
         )
-        log_mass = weigh([Parts(None, (tail,))], FLAT).log_relative[0]
+        log_mass: Array = weigh([Parts(None, (tail,))], FLAT).log_relative[0]
         # Beside any anchor but an end of the scale, the link barely moves.
         return np.where(abs(farthest - nearest) > 1, log_mass, np.nan)
 
     def surveyed(self, lower: Array, upper: Array) -> Kernel:
-        piece = self.piece
-        kernels = tuple(k.surveyed(piece.lower, piece.upper) for k in piece.curve.kernels)
-        return type(self)(replace(piece, curve=replace(piece.curve, kernels=kernels)))
+        return type(self)(self.piece.surveyed())
 
     def landmarks(self) -> list[Landmark]:
         marks = []

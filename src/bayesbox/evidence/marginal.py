@@ -33,6 +33,12 @@ class Evidence(NamedTuple):
     log_error: Array
     status: Statuses
 
+    @property
+    def log_marginal(self) -> Array:
+        """That of the first model, which is often the only one."""
+        log: Array = self.offset + self.log_relative[0]
+        return log
+
 
 def weigh(priors: Sequence[Parts], likelihood: Curve) -> Evidence:
     """The evidence for each prior. Working memory does not grow with the batch."""
@@ -132,7 +138,7 @@ def _weigh_block(size: int, priors: tuple[Parts, ...], likelihood: Curve) -> tup
     status = _worst_status(terms, priors, offset, model_logs.T, model_errors.T)
     if any(kernel.rounds_theta or kernel.has_doubts for kernel in likelihood.kernels):
         # A model that is 0 only through underflow has a finite Bayes factor, not an infinite one.
-        for row, refuted in np.argwhere(model_logs == -np.inf):
+        for row, refuted in np.argwhere(model_logs == -np.inf).tolist():
             if _underflows(size, row, priors[refuted], by_model[refuted][-1], likelihood):
                 status = np.where(np.arange(size) == row, np.uint8(Status.UNDERFLOW), status)
     return offset, model_logs, model_errors, status

@@ -41,7 +41,7 @@ def log_marginal(prior: Parts, likelihood: Curve) -> tuple[Array, Array]:
     from bayesbox.evidence.marginal import weigh  # whose shortcuts include the one below
 
     evidence = weigh([prior], likelihood)
-    return evidence.offset + evidence.log_relative[0], evidence.log_error[0]
+    return evidence.log_marginal, evidence.log_error[0]
 
 
 @dataclass(frozen=True)

@@ -36,7 +36,7 @@ class Mass(NamedTuple):
 
 def mass(density: Piece, ranges: Ranges) -> Mass:
     evidence = weigh([Parts(None, tuple(density.between(*ends) for ends in ranges))], FLAT)
-    return Mass(evidence.offset + evidence.log_relative[0], evidence.log_error[0], evidence.status)
+    return Mass(evidence.log_marginal, evidence.log_error[0], evidence.status)
 
 
 def positive_mass(shapes: Array) -> Mass:

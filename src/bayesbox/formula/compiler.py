@@ -22,6 +22,7 @@ from bayesbox.formula.syntax import (
     refusal,
 )
 from bayesbox.formula.terms import Argument, Constant, Scope, Term, Theta, Values, is_positive
+from bayesbox.wording import counted
 
 LONGEST = 10_000
 THETA = ("theta", "θ")
@@ -135,7 +136,7 @@ def function(name: str, n_arguments: int, *, has_keywords: bool) -> Callable[...
         raise InputError(f"{name!r:.40} is not a known function{hint}")
     arity, make = FUNCTIONS[name]
     if n_arguments != arity or has_keywords:
-        raise InputError(f"{name} takes {arity} argument{'s' * (arity > 1)}, without keywords")
+        raise InputError(f"{name} takes {counted(arity, 'argument')}, without keywords")
     return make
 
 

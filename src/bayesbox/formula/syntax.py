@@ -103,4 +103,5 @@ def not_allowed(node: ast.AST) -> InputError:
 def refusal(what: str, text: object, reason: Exception) -> InputError:
     """An error that quotes the text, shortened if need be."""
     quoted = repr(text)
-    return InputError(f"cannot use {what}{quoted[:120]}{'...' * (len(quoted) > 120)}: {reason}")
+    shown = quoted if len(quoted) <= 120 else quoted[:120] + "..."
+    return InputError(f"cannot use {what}{shown}: {reason}")

@@ -74,8 +74,8 @@ def _table_chart(table: BayesTable, posterior: Posterior, title: str, quantity: 
         return Bars(labels=format_distinct(values), series=series, upright=True, notes=(), **words)
     focus = Outline(posterior)
     # A posterior on one hypothesis is shown among that one's neighbours.
-    first, last = np.searchsorted(values, focus.bulk) + np.array([-5, 5])
-    neighbours = values[max(first, 0)], values[min(last, len(values) - 1)]
+    first, last = map(int, np.searchsorted(values, focus.bulk))
+    neighbours = values[max(first - 5, 0)], values[min(last + 5, len(values) - 1)]
     limits = limits_around(focus, [(neighbours, np.inf)])
     shown = slice(*np.searchsorted(values, limits))
     layers = [

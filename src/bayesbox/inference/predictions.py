@@ -95,7 +95,7 @@ def predictions_chart(replay: Replay, models: Mapping[str, Distribution], title:
     likelihood, layers, heights = replay.likelihood(x), [], []
     for (name, prior), colour in zip(models.items(), PALETTE, strict=False):
         evidence = weigh([within_domain(prior, likelihood)], likelihood.curve)
-        logs = np.where(evidence.status, np.nan, evidence.offset + evidence.log_relative[0])
+        logs = np.where(evidence.status, np.nan, evidence.log_marginal)
         y, (label,) = np.exp(logs), shortened([str(name)], 20)
         heights.append(f"{label}: {format_from_log(logs[x.searchsorted(replay.observed)])}")
         points: Any = (

@@ -64,8 +64,7 @@ class _Trial(Batched):
     def log_probability(self, prior: Parts, outcome: Array) -> Array:
         evidence = weigh([prior], self.likelihood(outcome).curve)
         report_failures(evidence.status * (prior.status == 0))
-        log: Array = evidence.offset + evidence.log_relative[0]
-        return log
+        return evidence.log_marginal
 
 
 def _largest_count(belief: Distribution, example: Likelihood) -> Array:

@@ -47,7 +47,7 @@ class Working:
     def _density(self) -> tuple[float, Array]:
         """The log of the integral of density × likelihood, and a few θ that matter to it."""
         posterior, evidence = condition(Parts(None, self.pieces), self.likelihood.curve)
-        log_integral = float(evidence.offset + evidence.log_relative[0])
+        log_integral = float(evidence.log_marginal)
         if log_integral == -np.inf:
             return log_integral, np.empty(0)
         quantiles = np.unique(Belief(posterior, "").ppf(_LEVELS))

@@ -16,7 +16,7 @@ from bayesbox.numerics.batch import Batched, Vectors, in_blocks
 from bayesbox.numerics.kernel import EPSILON, Curve, Kernel, Landmark, Points
 from bayesbox.numerics.kernels.families import ZERO, NormalKernel
 from bayesbox.numerics.parts import Parts
-from bayesbox.numerics.special import LOG_ROOT_TWO_PI
+from bayesbox.numerics.special import LOG_ROOT_TWO_PI, dot
 
 _VALUES_AT_ONCE = 2**15
 _WORTH_SORTING = 24
@@ -85,18 +85,12 @@ class Studies(Batched):
         return np.array(8 * EPSILON * self.deviations.length)
 
 
-def _dot(first: Array, second: Array) -> Array:
-    """Along the last axis. For long rows `vecdot` calls a threaded BLAS, which can stall."""
-    product: Array = np.einsum("...k,...k->...", first, second)
-    return product
-
-
 def _fit(deviations: Array, weights: Array) -> tuple[Array, Array, Array]:
     """The weighted mean, its precision and Cochran's Q."""
     precision = weights.sum(axis=-1)
-    mean = _dot(weights, deviations) / precision
+    mean = dot(weights, deviations) / precision
     residuals = deviations - mean[..., None]
-    return mean, precision, _dot(weights * residuals, residuals)
+    return mean, precision, dot(weights * residuals, residuals)
 
 
 def _spread(deviations: Array, variances: Array) -> tuple[Array, Array]:
@@ -105,7 +99,7 @@ def _spread(deviations: Array, variances: Array) -> tuple[Array, Array]:
     for _ in range(4):
         weights = 1 / (variances + between[..., None])
         residuals = deviations - _fit(deviations, weights)[0][..., None]
-        information = _dot(weights, weights)
+        information = dot(weights, weights)
         score = ((weights * residuals) ** 2 - weights).sum(axis=-1)
         between = np.fmax(between + score / information, 0)
     error = np.sqrt(2 / information)

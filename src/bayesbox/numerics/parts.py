@@ -43,6 +43,11 @@ class Piece(Batched):
     log_error: Array = field(default_factory=lambda: ZERO)
     """The error in the curve's height, from the integral that normalised it."""
 
+    def surveyed(self) -> "Piece":
+        """The same, once each kernel has found its landmarks between the bounds."""
+        kernels = tuple(kernel.surveyed(self.lower, self.upper) for kernel in self.curve.kernels)
+        return replace(self, curve=replace(self.curve, kernels=kernels))
+
     def log_density(self, theta: Points) -> Array:
         is_outside = (theta.minus(self.lower) < 0) | (theta.minus(self.upper) > 0)
         is_outside = is_outside | np.isinf(theta.offset) | (self.log_mass == -np.inf)

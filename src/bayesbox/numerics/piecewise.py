@@ -50,7 +50,8 @@ def interpolate(
     for _ in range(_MOST_HALVINGS):
         start, stop = place(lower, owner), place(upper, owner)
         crowded = places.searchsorted(stop, "right") - places.searchsorted(start) >= FEWEST_POINTS
-        lower, upper, owner, start, stop = (a[crowded] for a in (lower, upper, owner, start, stop))
+        owner = owner[crowded]
+        lower, upper, start, stop = (a[crowded] for a in (lower, upper, start, stop))
         budget -= _PROBES.size * owner.size
         if budget < 0 or not owner.size:
             break

@@ -80,5 +80,11 @@ def argmax_by(group: NDArray[np.intp], values: Array, size: int) -> NDArray[np.i
     return best
 
 
+def dot(first: Array, second: Array) -> Array:
+    """Along the last axis. For long rows `vecdot` calls a threaded BLAS, which can stall."""
+    product: Array = np.einsum("...k,...k->...", first, second)
+    return product
+
+
 def finite_or_zero(values: Array) -> Array:
     return np.where(np.isfinite(values), values, 0.0)

@@ -86,7 +86,8 @@ def _with_floor(f: Function, x: Array, y: Array, levels: Sequence[float]) -> tup
         is_in_doubt &= gaps.max(axis=1) > 1e-6
         if not is_in_doubt.any():
             break
-        rows, near_x, near_y, gaps = (a[is_in_doubt] for a in (rows, near_x, near_y, gaps))
+        rows = rows[is_in_doubt]
+        near_x, near_y, gaps = (a[is_in_doubt] for a in (near_x, near_y, gaps))
         new = (near_x[:, :2, None] + gaps[..., None] * _QUARTERS).reshape(len(rows), -1)
         near_x, near_y = _merged(near_x, near_y, new, _on_grid(f, new, rows))
     return _merged(x, y, found_x[:, None], found_y[:, None])

@@ -170,7 +170,7 @@ class Discoveries(Result, checks.Immutable):
             return [*labels, "yes" if self.selected[at] else "no", *figures]
 
         words = [*(by or ["test"]), "selected"]
-        rows = list(map(cells, self._order[: size if size <= 2 * _SHOWN else _SHOWN]))
+        rows = [cells(int(at)) for at in self._order[: size if size <= 2 * _SHOWN else _SHOWN]]
         return [
             Heading("Many tests at once"),
             Facts(facts),

@@ -59,7 +59,8 @@ class Threshold:
     def verdict(self, log_bf10: ArrayLike) -> NDArray[np.int8]:
         """1 for H1, −1 for H0, and 0 for neither."""
         upper, lower = self.levels
-        return np.subtract(np.greater(log_bf10, upper), np.less(log_bf10, lower), dtype=np.int8)
+        logs = np.asarray(log_bf10)
+        return np.subtract(logs > upper, logs < lower, dtype=np.int8)
 
     def text(self, pair: tuple[str, str] = ("H1", "H0")) -> str:
         rules = [

@@ -17,7 +17,7 @@ from bayesbox.tabular.grouping import Groups, Levels
 from bayesbox.tabular.labels import Factor, note_lookalikes
 from bayesbox.tabular.moments import Source
 from bayesbox.tabular.table import BadCell, Rows, loosely
-from bayesbox.tabular.wording import listed
+from bayesbox.wording import listed
 
 _SUCCESSES = {"1", "1.0", "true", "yes", "h"}
 _USUAL_OUTCOMES = [{"0", "1", "0.0", "1.0"}, {"true", "false"}, {"yes", "no"}, {"h", "t"}]

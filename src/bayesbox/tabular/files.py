@@ -27,7 +27,7 @@ from bayesbox.tabular.notation import (
 )
 from bayesbox.tabular.progress import progress
 from bayesbox.tabular.table import BadCell, NotFinite, Rows, T, Table
-from bayesbox.tabular.wording import counted
+from bayesbox.wording import counted
 
 MEMORY_LIMIT = "1GB"
 """Beyond this DuckDB spills to a temporary folder, as it must to pair very many rows."""

@@ -72,7 +72,7 @@ class FrameTable(Table):
             frame = nw.from_native(picked).lazy()
         elif is_duckdb_relation(data):
             # A date would come back as its midnight.
-            casts = ["::VARCHAR" * (str(kind) == "DATE") for kind in data.types]
+            casts = ["::VARCHAR" if str(kind) == "DATE" else "" for kind in data.types]
             picks = ", ".join(f"#{i + 1}{casts[i]} AS {alias}" for alias, i in positions.items())
             frame = nw.from_native(data.select(picks))
         else:

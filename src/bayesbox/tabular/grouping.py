@@ -17,7 +17,7 @@ from bayesbox.tabular.engine import Fetched
 from bayesbox.tabular.labels import Codes, Factor, note_lookalikes, spellings, to_factor
 from bayesbox.tabular.moments import Source
 from bayesbox.tabular.table import BadCell, Rows, loosely
-from bayesbox.tabular.wording import counted, listed
+from bayesbox.wording import counted, listed
 
 Levels = Sequence[object] | None
 

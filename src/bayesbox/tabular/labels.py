@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from bayesbox.tabular.notation import PADDING
 from bayesbox.tabular.table import Table, loosely
-from bayesbox.tabular.wording import listed
+from bayesbox.wording import listed
 
 Codes = NDArray[np.int64]
 

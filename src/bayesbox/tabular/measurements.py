@@ -16,7 +16,7 @@ from bayesbox.tabular.moments import Source
 from bayesbox.tabular.scatter import Scatter
 from bayesbox.tabular.sums import first_rulers, scatter
 from bayesbox.tabular.table import Rows
-from bayesbox.tabular.wording import counted, listed
+from bayesbox.wording import counted, listed
 
 _X, _Y = nw.col("x0"), nw.col("x1")
 _LARGER_TERM = nw.when(_X.abs() > _Y.abs()).then(_X.abs()).otherwise(_Y.abs())

@@ -59,7 +59,7 @@ def scatter(
     # A lone column's range shows an infinity, which saves the engine a sum.
     in_range = [bad for bad in forbidden if [bad.column] == list(columns)]
     totals = _measure(frame, keys, shared, sums, maxima, () if in_range else forbidden)
-    if in_range and np.isinf(_ranges(totals, 1)).any():
+    if in_range and np.isinf(np.array(_ranges(totals, 1))).any():
         raise in_range[0]
     centres, units = np.transpose(rulers)[..., None]
     result, unsound = _from_sums(totals, centres, units)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from bayesbox.checks import suggestion
 from bayesbox.errors import InputError
 from bayesbox.tabular.notation import PADDING
-from bayesbox.tabular.wording import listed
+from bayesbox.wording import listed
 
 if TYPE_CHECKING:
     import narwhals as nw

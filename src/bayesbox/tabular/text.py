@@ -27,7 +27,7 @@ from bayesbox.tabular.progress import progress
 from bayesbox.tabular.storage import Stored, scratch_file, undecodable
 from bayesbox.tabular.strays import find_strays, suspicion
 from bayesbox.tabular.table import BadCell, Rows, T, loosely
-from bayesbox.tabular.wording import counted
+from bayesbox.wording import counted
 
 SAMPLE_BYTES = 1 << 16
 WIDEST_CHECKED = 100

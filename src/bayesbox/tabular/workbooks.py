@@ -17,7 +17,7 @@ from bayesbox.errors import InputError
 from bayesbox.tabular.notation import is_ambiguous, is_number
 from bayesbox.tabular.storage import Stored, scratch_file
 from bayesbox.tabular.table import loosely
-from bayesbox.tabular.wording import listed
+from bayesbox.wording import listed
 
 
 def sheet_as_text(file: Stored, sheet: str | int | None, decimal: str) -> tuple[Stored, list[str]]:
@@ -36,15 +36,14 @@ def sheet_as_text(file: Stored, sheet: str | int | None, decimal: str) -> tuple[
         raise InputError(f"cannot read {file.name} as a workbook: {error}") from None
     text = scratch_file(f"{file.name}, sheet {name!r}" if len(shown) > 1 else file.name)
     # Beside numbers stored as text, a true 1.234 could be taken for thousands, but not 1.2340.
-    pad = "0" * any(
-        isinstance(cell, str) and is_number(cell.strip()) for row in rows for cell in row
-    )
+    pads = any(isinstance(cell, str) and is_number(cell.strip()) for row in rows for cell in row)
     with text.path.open("w", encoding="utf-8", newline="") as out:
         csv.writer(out, delimiter="\t").writerows(
-            [_as_text(cell, decimal, pad) for cell in row] for row in rows
+            [_as_text(cell, decimal, pads) for cell in row] for row in rows
         )
-    chose = sheet is None and len(shown) > 1
-    return text, [f"Read the first of the sheets {listed(shown)}; sheet (--sheet) chooses."] * chose
+    if sheet is None and len(shown) > 1:
+        return text, [f"Read the first of the sheets {listed(shown)}; sheet (--sheet) chooses."]
+    return text, []
 
 
 def _rows(book: CalamineWorkbook, name: str) -> Sequence[Sequence[object]]:
@@ -76,9 +75,10 @@ def _find_sheet(book: str, sheet: str | int, names: list[str], shown: list[str])
     raise InputError(f"{book} has no sheet {sheet!r}; its sheets are {listed(shown, 60)}")
 
 
-def _as_text(cell: object, decimal: str, pad: str) -> str:
+def _as_text(cell: object, decimal: str, pads: bool) -> str:
     if isinstance(cell, CellError):
         return cell.value
     if isinstance(cell, float):
-        return repr(cell).removesuffix(".0").replace(".", decimal) + pad * is_ambiguous(repr(cell))
+        text = repr(cell).removesuffix(".0").replace(".", decimal)
+        return text + "0" if pads and is_ambiguous(repr(cell)) else text
     return str(cell)

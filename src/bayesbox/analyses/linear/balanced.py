@@ -48,15 +48,15 @@ def balanced_log_bfs(
         return None
     h = strata.df.sum() / 2
     residual = strata.share[~spans.any(axis=0)].sum()
-    lower = np.log(h) - reach(h)
-    upper = np.log(h / max(residual, _SMALLEST_SHARE)) + np.log1p(reach(h))
+    lower = float(np.log(h) - reach(h))
+    upper = float(np.log(h / max(residual, _SMALLEST_SHARE)) + np.log1p(reach(h)))
     groups = [_Group.of(strata, rows, membership, scales) for rows in _linked_rows(spans)]
     if any(group.grid_size(np.exp([upper])) > _LARGEST_GRID for group in groups):
         return None
 
     def log_f(log_tau: Array) -> Array:
         tau = np.exp(log_tau)
-        total = np.tile(h * log_tau - residual * tau - gammaln(h), (len(membership), 1))
+        total: Array = np.tile(h * log_tau - residual * tau - gammaln(h), (len(membership), 1))
         for group in groups:
             step = max(_NODES_AT_ONCE // group.grid_size(tau), 1)
             parts = [group.log_factors(tau[i : i + step]) for i in range(0, tau.size, step)]

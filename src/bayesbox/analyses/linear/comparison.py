@@ -21,12 +21,12 @@ from bayesbox.distributions import Beta
 from bayesbox.errors import InputError, NoAnswerError
 from bayesbox.evidence.marginal import Evidence
 from bayesbox.inference.comparison import Comparison, log_model_prior
+from bayesbox.numerics.integrator.quadrature import WORST_ERROR
 from bayesbox.numerics.special import log_sum
 
 SpacePrior = str | Beta | Mapping[str, float]
 
 _MODELS_SHOWN = 10
-_WORST_ERROR = 0.01
 
 
 @dataclass(frozen=True, repr=False)
@@ -70,7 +70,7 @@ class LinearComparison(Comparison):
     ) -> None:
         error = error + error[0]
         error[0] = 0
-        if not error.max() <= _WORST_ERROR:
+        if not error.max() <= WORST_ERROR:
             raise NoAnswerError(
                 f"the Bayes factor of {space[int(error.argmax())]} could not be held to 1%: its"
                 " terms fit almost perfectly or can hardly be told apart, or a prior scale is huge."
@@ -93,7 +93,7 @@ class LinearComparison(Comparison):
         """
         models = [self.index(against), self.index(model)]
         (second, first), errors = self._weigh_some(models, check_scale("scale", scale))
-        return float(first - second) if errors.sum() <= _WORST_ERROR else np.nan
+        return float(first - second) if errors.sum() <= WORST_ERROR else np.nan
 
     @abstractmethod
     def _weigh_some(self, models: list[int], scale: float) -> tuple[Array, Array]:

@@ -53,7 +53,9 @@ def anova(
         random: Random terms to put in every model, such as ["block"] or ["id", "a:id"].
         covariates: Columns that are measurements. One that the formula lacks is in every model.
         keep: Terms of the formula that are in every model.
-        scale, random_scale, covariate_scale: The prior scale r of each kind of term.
+        scale: The prior scale r of a fixed term.
+        random_scale: That of a random term.
+        covariate_scale: That of the covariates.
         model_prior: As for `regression`, but equal odds by default.
 
     >>> data = {"y": [1, 2, 2, 4, 5, 7], "dose": [0, 0, 0, 10, 10, 10]}

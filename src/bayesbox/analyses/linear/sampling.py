@@ -146,12 +146,12 @@ class _Component:
             slope = np.diff(log_density) / np.diff(knots) + 1e-30
             growth = (uniform[i] - cdf[k]) * (slope * np.exp(-log_density[:-1]))[k]
             z[i] = knots[k] + np.log1p(growth) / slope[k]
-        return self.anchor[:, None] + self.shear @ z
+        points: Array = self.anchor[:, None] + self.shear @ z
+        return points
 
     def logpdf(self, points: Array) -> Array:
         z = np.linalg.inv(self.shear) @ (points - self.anchor[:, None])
-        total: Array = np.sum(list(map(np.interp, z, self.knots, self.log_density)), axis=0)
-        return total
+        return np.asarray(np.sum(list(map(np.interp, z, self.knots, self.log_density)), axis=0))
 
 
 def _shear(log_f: LogFunction, anchor: Array) -> tuple[Array, Array]:

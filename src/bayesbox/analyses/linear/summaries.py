@@ -16,7 +16,7 @@ from bayesbox.display.plots import Charts
 from bayesbox.errors import Status, Statuses
 from bayesbox.inference.comparison import ModelPrior
 from bayesbox.numerics.integrals.g_prior import g_prior_log_bf
-from bayesbox.tabular.wording import counted
+from bayesbox.wording import counted
 
 _MOST_EFFECTS = 10**6
 

@@ -101,7 +101,7 @@ def refuse_collinear(triangle: Array, names: Sequence[str]) -> None:
     """Refuse if a named column is a combination of earlier ones, given their triangular factor."""
     dependent = np.flatnonzero(abs(triangle.diagonal()[: len(names)]) < _COLLINEAR)
     if dependent.size:
-        j = dependent[0]
+        j = int(dependent[0])
         weights = abs(np.linalg.solve(triangle[:j, :j], triangle[:j, j]))
         others = dict.fromkeys(name for name, w in zip(names, weights, strict=False) if w > 1e-5)
         raise InputError(

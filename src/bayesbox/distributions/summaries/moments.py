@@ -72,7 +72,8 @@ def _over_atoms(atoms: Atoms, values: Array) -> Array:
 
 
 def _weighted(piece: Piece, value: Any) -> Array:
-    return np.where(piece.log_mass == -np.inf, 0, np.exp(piece.log_mass) * value)
+    share: Array = np.where(piece.log_mass == -np.inf, 0, np.exp(piece.log_mass) * value)
+    return share
 
 
 def _piece_mean(piece: Piece) -> tuple[Array, Array]:
@@ -114,7 +115,8 @@ def _integral(piece: Piece, factor: Kernel, counts: Any) -> Array:
     status = evidence.status * (counts & ~is_infinite)
     report_failures(status)
     finite = np.where(status, np.nan, np.where(counts, np.exp(evidence.log_relative[0]), 0))
-    return np.where(is_infinite, np.inf, finite)
+    integral: Array = np.where(is_infinite, np.inf, finite)
+    return integral
 
 
 @dataclass(frozen=True)
@@ -144,7 +146,8 @@ class _Side(Kernel):
         log, sign = self.function.signed_log(theta)
         # exp(θ) overflows far out in the tails, where it usually counts for nothing.
         log = np.where(log == np.inf, _OVERFLOW_LOG, log) + np.zeros(theta.offset.shape)
-        return np.where(sign == -self.sign, -np.inf, log)
+        own_side: Array = np.where(sign == -self.sign, -np.inf, log)
+        return own_side
 
     def landmarks(self) -> list[Landmark]:
         return list(self.function.hints)

@@ -105,7 +105,7 @@ def quantiles(staircase: Staircase, below: Array, above: Array) -> Array:
     """The θ with these probabilities on either side, broadcast against the batch."""
     batch = shape_of(staircase)
     problems = np.arange(math.prod(batch)).reshape(batch)
-    problem, below, above = np.broadcast_arrays(problems, below, above)
+    problem, *tails = np.broadcast_arrays(problems, below, above)
     if not problem.size:
         return np.empty(problem.shape)
     # The questions about one problem go together, and share its mesh.
@@ -119,7 +119,7 @@ def quantiles(staircase: Staircase, below: Array, above: Array) -> Array:
         return (block.inverse(size, depth)(problem - first, below, above),)
 
     block_size = min(1024 * (problem.size // problems.size), 32768)
-    questions = (array.ravel()[order] for array in (problem, below, above))
+    questions = (array.ravel()[order] for array in (problem, *tails))
     answers = np.empty(problem.size)
     (answers[order],) = in_blocks(solve, *questions, block_size=block_size)
     return answers.reshape(problem.shape)

@@ -9,7 +9,7 @@ import numpy as np
 from bayesbox.checks import Array
 from bayesbox.numerics.batch import concatenate
 from bayesbox.numerics.integrator.measure import Integrand, Measures, measure
-from bayesbox.numerics.integrator.panels import OUTWARD, Panels
+from bayesbox.numerics.integrator.panels import CLOSED, OUTWARD, Panels
 from bayesbox.numerics.integrator.tails import Tail, probes_before, tail_of
 from bayesbox.numerics.special import log_sum_by, maximum_by
 
@@ -83,7 +83,9 @@ def refine(
         if is_unfinished.any():
             (short,) = is_unfinished.nonzero()
             children.append(panels.take(short).extended(limit[short]))
-            panels = replace(panels, opening=np.where(is_unfinished, np.int8(0), panels.opening))
+            panels = replace(
+                panels, opening=np.where(is_unfinished, np.int8(CLOSED), panels.opening)
+            )
             measures.log_beyond[is_unfinished] = -np.inf
         if is_rough.any():
             (rough,) = is_rough.nonzero()
@@ -122,7 +124,9 @@ def _limit_of(panels: Panels, limits: _Limits) -> Array:
 
 
 def _tails(integrand: Integrand, panels: Panels, limits: _Limits) -> tuple[Panels, Tail] | None:
-    (at_limit,) = ((panels.opening != 0) & ~panels.falls_short(_limit_of(panels, limits))).nonzero()
+    (at_limit,) = (
+        (panels.opening != CLOSED) & ~panels.falls_short(_limit_of(panels, limits))
+    ).nonzero()
     if not at_limit.size:
         return None
     ends = panels.take(at_limit)

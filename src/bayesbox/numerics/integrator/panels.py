@@ -45,7 +45,8 @@ class Panels(Batched):
 
     def offset_at(self, x: Array | float) -> Array:
         """The offset at a position from 0 to 1 in each panel."""
-        return self.near + self.scale * np.expm1(self.growth * x)
+        offset: Array = self.near + self.scale * np.expm1(self.growth * x)
+        return offset
 
     @property
     def open_end(self) -> Array:

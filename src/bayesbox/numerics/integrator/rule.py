@@ -46,7 +46,8 @@ def apply(matrix: NDArray[np.floating], values: Array) -> Array:
     """matrix @ values, in slices too small for BLAS to start threads, which would fight ours."""
     step = 2**17 // matrix.size
     if values.shape[1] <= step:
-        return matrix @ values
+        product: Array = matrix @ values
+        return product
     starts = range(0, values.shape[1], step)
     return np.concatenate([matrix @ values[:, start : start + step] for start in starts], axis=1)
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from bayesbox.checks import Array
 from bayesbox.numerics.kernel import EPSILON, Kernel, Points, log_shape
@@ -21,13 +22,15 @@ class Tail(NamedTuple):
     """The fall in the log of the mass for each unit of log distance."""
 
 
-def probes_before(anchor: Array, limit: Array, is_outward: Array) -> Points:
+def probes_before(anchor: Array, limit: Array, is_outward: NDArray[np.bool_]) -> Points:
     """Three points that lead up to each limit, the nearest to the anchor first."""
     nearest = np.where(is_outward, limit * np.exp(-2 * STEP), limit)
     return Points(anchor, nearest * np.exp(STEP * np.arange(3.0))[:, None])
 
 
-def tail_of(kernels: Sequence[Kernel], reference: Array, probes: Points, is_outward: Array) -> Tail:
+def tail_of(
+    kernels: Sequence[Kernel], reference: Array, probes: Points, is_outward: NDArray[np.bool_]
+) -> Tail:
     """That of a power law, unless one kernel knows its own tail and the others are level."""
 
     def last_first(logs: Array) -> Array:

@@ -110,7 +110,7 @@ class StudentKernel(FamilyKernel):
 
     def log_shape(self, theta: Points, reference: Array) -> Array:
         z = theta.minus(self.loc) * (1 / (self.scale * np.sqrt(self.df)))
-        log_base = np.log1p(z * z)
+        log_base: Array = np.log1p(z * z)
         if log_base.max(initial=0) == np.inf:
             log_base = np.where(np.isinf(log_base), 2 * np.log(np.abs(z)), log_base)
         return log_base * (-0.5 * (self.df + 1))
@@ -235,7 +235,7 @@ class BetaKernel(FamilyKernel, RelativeKernel):
     def mode(self) -> Array:
         a, b = self.a, self.b
         at_an_end = np.where(a == b, np.where(a == 1, 0.5, 0.0), a > b)
-        share = np.where((a > 1) & (b > 1), (a - 1) / (a + b - 2), at_an_end)
+        share: Array = np.where((a > 1) & (b > 1), (a - 1) / (a + b - 2), at_an_end)
         return self.lower + (self.upper - self.lower) * share
 
 

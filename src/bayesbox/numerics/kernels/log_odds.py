@@ -19,7 +19,8 @@ _TRAPEZOID_ERROR = 1e-11
 
 def softplus(x: Array) -> Array:
     """log(1 + e^x), several times as fast as `logaddexp`."""
-    return np.maximum(x, 0) + np.log1p(np.exp(-np.minimum(np.abs(x), 700)))
+    distance: Array = np.minimum(np.abs(x), 700.0)
+    return np.maximum(x, 0.0) + np.log1p(np.exp(-distance))
 
 
 @dataclass(frozen=True)

@@ -87,7 +87,8 @@ class UserKernel(Kernel):
         # The scan and the atoms are checked. A node beside a root may round to below zero.
         if isinstance(theta.anchor, float):
             self._refuse_negative(theta.value, log, np.broadcast_to(is_negative, shape))
-        return np.where(is_negative, -np.inf, log)
+        clipped: Array = np.where(is_negative, -np.inf, log)
+        return clipped
 
     def log_at_labels(self, labels: Sequence[Hashable]) -> Array:
         if isinstance(self.function, Formula):

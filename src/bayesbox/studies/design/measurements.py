@@ -199,7 +199,8 @@ class OneSamplePlan(_Studentised):
         return TStatistic(root * np.sinh(x / root), *self.sizes(n))
 
     def slope(self, x: Array, n: Array) -> Array:
-        return np.cosh(x / np.sqrt(self.df(n)))
+        slope: Array = np.cosh(x / np.sqrt(self.df(n)))
+        return slope
 
     def typical(self, theta: Array, n: Array) -> Array:
         df = self.df(n)

@@ -14,6 +14,7 @@ from bayesbox.display.numbers import abridged, format_error
 from bayesbox.display.plots import Charts
 from bayesbox.display.result import Result
 from bayesbox.errors import NoAnswerError
+from bayesbox.numerics.integrator.quadrature import WORST_ERROR
 from bayesbox.studies.design.counts import Counted
 from bayesbox.studies.design.measurements import Measured
 from bayesbox.studies.design.plan import H0, H1, UNDECIDED, Cases
@@ -25,7 +26,6 @@ if TYPE_CHECKING:
     from bayesbox.studies.design.design import Design
 
 _VERDICTS = ["for H1", "undecided", "for H0"]
-_WORST_ERROR = 0.01
 
 
 class Power(Result, checks.Immutable):
@@ -110,7 +110,7 @@ class Stopping(Result, checks.Immutable):
                 endings = bridge.endings(design.effect_parts)
         # Nothing in the recursion forces the total to be 1, so it is a check on the whole.
         self._bridge, self._leak = bridge, float(abs(endings.sum() - 1))
-        if not self._leak <= _WORST_ERROR:
+        if not self._leak <= WORST_ERROR:
             raise NoAnswerError(
                 "the stopping probabilities could not be held to 1%; use fewer looks"
             )

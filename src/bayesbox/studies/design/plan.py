@@ -142,7 +142,7 @@ def average(curve: Curve, effect: Parts) -> Array:
     with np.errstate(all="ignore"):
         evidence = weigh([effect], curve)
         refuse_failures(evidence.status)
-        return np.asarray(np.exp(evidence.offset + evidence.log_relative[0]))
+        return np.asarray(np.exp(evidence.log_marginal))
 
 
 def refuse_failures(status: Statuses) -> None:

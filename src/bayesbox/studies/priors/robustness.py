@@ -198,8 +198,8 @@ class Sensitivity(Result, checks.Immutable):
         if self.stable_range is None or self.widths is None:
             answered = np.count_nonzero(~np.isnan(self.log_bf10))
             return f"under {self.holds.sum():,} of the {answered:,} priors tried"
-        tried = self.widths[~np.isnan(self.log_bf10)]
-        edges = {tried.min(): " (the least tried)", tried.max(): " (the most tried)"}
+        tried = self.widths[~np.isnan(self.log_bf10)].tolist()
+        edges = {min(tried): " (the least tried)", max(tried): " (the most tried)"}
         low, high = (format_number(end) + edges.get(end, "") for end in self.stable_range)
         return f"for a {self.width_name} from {low} to {high}"
 

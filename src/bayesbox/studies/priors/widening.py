@@ -149,9 +149,7 @@ class _StretchedKernel(Kernel):
         return piece.curve.log_at(Points(anchor, offset))
 
     def surveyed(self, lower: Array, upper: Array) -> Kernel:
-        piece = self.piece
-        kernels = tuple(k.surveyed(piece.lower, piece.upper) for k in piece.curve.kernels)
-        return replace(self, piece=replace(piece, curve=replace(piece.curve, kernels=kernels)))
+        return replace(self, piece=self.piece.surveyed())
 
     @property
     def rounds_theta(self) -> bool:

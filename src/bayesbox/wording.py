@@ -1,4 +1,4 @@
-"""Phrases shared by the messages and notes about tables."""
+"""Phrases shared by messages, notes and results."""
 
 from collections.abc import Iterable
 
@@ -10,5 +10,5 @@ def listed(items: Iterable[object], limit: int = 12) -> str:
     return shown + (f" and {len(values) - limit:,} more" if len(values) > limit else "")
 
 
-def counted(number: float, noun: str) -> str:
-    return f"{number:,.0f} {noun}" + "s" * bool(number != 1)
+def counted(number: float, noun: str, plural: str = "") -> str:
+    return f"1 {noun}" if number == 1 else f"{number:,.0f} {plural or noun + 's'}"
