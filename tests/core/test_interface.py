@@ -133,3 +133,25 @@ def test_no_interval_is_shorter_than_the_hdi(distribution, p):
     shortest = (distribution.ppf(np.minimum(left + p, 1)) - distribution.ppf(left)).min()
     assert upper - lower <= shortest * (1 + 1e-8)
     assert distribution.prob(lower, upper) == pytest.approx(p, rel=1e-7)
+
+
+def test_a_failed_problem_names_no_hypothesis():
+    prior = bb.Categorical({"a": 0.5, "b": 0.5})
+    with pytest.warns(bb.BatchWarning):
+        posterior = bb.update(prior, L.Table({"a": [0, 0], "b": [0, 0.3]}))
+    for failed, answered in [posterior.mode(), *posterior.sample(2, rng=1)]:
+        assert np.isnan(failed)
+        assert answered == "b"
+    assert posterior.to_frame()["posterior"].isna().tolist() == [True, True, False, False]
+
+
+def test_long_identifiers_stay_distinct():
+    first, second = 2**60, 2**60 + 1
+    prior = bb.Categorical({first: 0.5, second: 0.5})
+    assert bb.update(prior, L.Table({first: 0.1, second: 0.9})).pmf(second) == pytest.approx(0.9)
+
+
+def test_values_by_model_pickle():
+    result = bb.compare({"a": bb.Point(0.5), "b": bb.Beta(1, 1)}, L.Binomial(1, 3))
+    unpickled = pickle.loads(pickle.dumps(result.posterior_probability))
+    assert unpickled == pytest.approx({"a": 0.6, "b": 0.4})

@@ -242,7 +242,8 @@ class Distribution(Plottable, Typed):
 
     def _labels(self, positions: Any) -> Any:
         assert self.parts.atoms
-        return np.fromiter(self.parts.atoms.labels or (), dtype=object)[positions]
+        labels = np.fromiter([*(self.parts.atoms.labels or ()), np.nan], dtype=object)
+        return labels[np.where(self.parts.status, -1, positions)]
 
 
 class Restricted(Distribution):

@@ -94,10 +94,17 @@ class Categorical(Distribution):
 
     def _parts(self) -> Parts:
         log_weights = np.log(self.probabilities)
-        if all(isinstance(label, Real) and not isinstance(label, bool) for label in self.labels):
+        if all(map(_is_quantity, self.labels)):
             return Parts(Atoms.of(checks.finite("hypotheses", self.labels), log_weights))
         return Parts(Atoms.of(np.arange(len(self.labels), dtype=float), log_weights, self.labels))
 
     def text(self, brief: bool) -> str:
         by_label = zip(self.labels, np.moveaxis(self.probabilities, -1, 0), strict=True)
         return call_text(brief, "Categorical", dict(by_label))
+
+
+def _is_quantity(label: object) -> bool:
+    """Whole numbers too long for a double are identifiers, which rounding would confuse."""
+    if isinstance(label, int | np.integer):
+        return not isinstance(label, bool) and abs(int(label)) <= 2**53
+    return isinstance(label, Real)

@@ -36,7 +36,7 @@ class BayesTable(NamedTuple):
             atoms.labels,
             atoms.log_weights.array,
             log_likelihoods(atoms, likelihood.curve),
-            posterior.atoms.log_weights.array,
+            np.where(posterior.status[..., None], np.nan, posterior.atoms.log_weights.array),
             posterior.status,
         )
 

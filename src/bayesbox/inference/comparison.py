@@ -70,6 +70,9 @@ class ByModel(Mapping[str, Any]):
     def __len__(self) -> int:
         return len(self._comparison.names)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return dict, (list(self.items()),)
+
     def __repr__(self) -> str:
         shown = {name: self[name] for name, _ in zip(self, range(32), strict=False)}
         plain = {name: value if value.ndim else float(value) for name, value in shown.items()}

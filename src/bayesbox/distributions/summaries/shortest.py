@@ -1,6 +1,7 @@
 """The shortest single interval that holds a given probability."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,18 +21,24 @@ _Ends = Callable[[NDArray[np.intp], Array], tuple[Array, Array]]
 _Intervals = tuple[NDArray[np.intp], Array, Array]
 """Each candidate's problem, lower end and upper end."""
 
-# Ways to share the excluded probability between the tails, finer toward the extremes.
-_SHARES = np.sin(np.linspace(0, np.pi / 2, 25)) ** 2
-# An interval that holds less than this may fit within two steps of that grid.
-_SMALL = 0.15
-
 
 def shortest_interval(staircase: Staircase, p: Array) -> tuple[Array, ...]:
     atoms = staircase.atoms.values.length if staircase.atoms else 1
-    return in_sized_blocks(_shortest, staircase, p, block_size=max(min(512, 2**17 // atoms), 1))
+    shares = _shares(staircase, p)
+    block_size = max(min(512, 2**17 // max(atoms, len(shares))), 1)
+    return in_sized_blocks(partial(_shortest, shares), staircase, p, block_size=block_size)
 
 
-def _shortest(size: int, staircase: Staircase, p: Array) -> tuple[Array, Array]:
+def _shares(staircase: Staircase, p: Array) -> Array:
+    """Ways to share the excluded probability between the tails, finer toward the extremes."""
+    # Steps under p/2 cannot pass over a peak that holds p. A textbook family hides none.
+    count = int(np.clip(np.pi / p.min(initial=1), 24, 4096)) + 1
+    if staircase.piece and not staircase.atoms and staircase.piece.whole_family():
+        count = 5
+    return np.sin(np.linspace(0, np.pi / 2, count)) ** 2
+
+
+def _shortest(shares: Array, size: int, staircase: Staircase, p: Array) -> tuple[Array, Array]:
     """An interval is named by the probability to its left. Try each one that could be shortest."""
     p = np.broadcast_to(p, size)
     quantile = staircase.inverse(size, 1e-3 * np.minimum(p, 1 - p))
@@ -44,11 +51,10 @@ def _shortest(size: int, staircase: Staircase, p: Array) -> tuple[Array, Array]:
 
     candidates = []
     if staircase.piece:
-        is_simple = not staircase.atoms and staircase.piece.whole_family()
-        lefts = np.outer(1 - p, _SHARES[::6] if is_simple else _SHARES)
-        if (kinks := _kinks(size, staircase, with_peaks=p.min(initial=1) < _SMALL)) is not None:
+        lefts = np.outer(1 - p, shares)
+        if (kinks := _kinks(size, staircase)) is not None:
             candidates.append(_ended_at(*kinks, p, quantile, both_ways=True))
-            # The grid could step over a narrow peak. These two enclose the interval about it.
+            # The grid could step over a narrow component. These two enclose the interval about it.
             beside = np.clip(np.hstack([kinks[1] - p[:, None], kinks[1]]), 0, 1 - p[:, None])
             lefts = np.sort(np.hstack([lefts, beside]))
         candidates.append(_level_ended(staircase.piece, lefts, ends))
@@ -95,14 +101,12 @@ def _level_ended(piece: Piece, lefts: Array, ends: _Ends) -> _Intervals:
     return np.r_[row, row[turns]], np.r_[lower, level_lower], np.r_[upper, level_upper]
 
 
-def _kinks(
-    size: int, staircase: Staircase, *, with_peaks: bool
-) -> tuple[Array, Array, Array] | None:
+def _kinks(size: int, staircase: Staircase) -> tuple[Array, Array, Array] | None:
     """Where the density may jump, with the probability at or below each place, and at it."""
     piece, atoms = staircase.piece, staircase.atoms
     assert piece
     kernels = [kernel.surveyed(piece.lower, piece.upper) for kernel in piece.curve.kernels]
-    marks = [mark for k in kernels for mark in k.landmarks() if mark.is_kink or with_peaks]
+    marks = [mark for kernel in kernels for mark in kernel.landmarks() if mark.is_kink]
     if not marks:
         return None
     places = np.array([np.broadcast_to(mark.location, size) for mark in marks])
