@@ -26,9 +26,14 @@ def test_a_run_of_letters_is_not_taken_for_one_failure():
         L.Bernoulli("WLW", success="win")
 
 
-def test_a_masked_outcome_is_not_counted():
-    with pytest.raises(ValueError, match=r"drop the missing.*index 2"):
-        L.Bernoulli(np.ma.array([1, 0, 1], mask=[0, 0, 1]))
+def test_missing_outcomes_are_dropped_counted_and_printed():
+    for outcomes in (np.ma.array([1, 0, 1], mask=[0, 0, 1]), [1, np.nan, 0], [None, "H", "T"]):
+        data = L.Bernoulli(outcomes)
+        assert (data.successes, data.trials, data.dropped) == (1, 2, 1)
+    for prior in (bb.Discrete([0.2, 0.5]), bb.Beta(1, 1)):
+        assert "dropped as missing: 1" in str(bb.update(prior, data))
+        assert "dropped as missing: 2" in str(bb.compare({"only": prior}, data * data))
+    assert L.Bernoulli(["none", "some"], success="some").trials == 2
 
 
 def test_bad_values_and_ranges_are_refused_by_name():

@@ -74,7 +74,7 @@ def test_other_symbols_need_a_named_success():
         ("WLW", {}, "'W' at index 0"),
         ("HHXT", {}, "'X' at index 2"),
         ("WLD", {"success": "W"}, "'D' at index 2"),
-        ([1, np.nan], {}, "'nan' at index 1"),
+        ([1, np.inf], {}, "'inf' at index 1"),
         ([1, 2], {}, "'2' at index 1"),
     ]:
         with pytest.raises(ValueError, match=culprit):

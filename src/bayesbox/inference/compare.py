@@ -78,7 +78,8 @@ class PriorComparison(Comparison):
         return self._posteriors[model]
 
     def describe(self) -> Document:
-        return describe_comparison(self, [("Data", str(self.likelihood))], self.models)
+        summary = describe_comparison(self, [("Data", str(self.likelihood))], self.models)
+        return [*summary, *self.likelihood.notes]
 
     def charts(self) -> Charts:
         from bayesbox.inference.charts import prior_comparison_charts

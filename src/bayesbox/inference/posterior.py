@@ -21,6 +21,7 @@ from bayesbox.inference.bayes_table import BayesTable
 from bayesbox.inference.predictive import predictive
 from bayesbox.likelihoods.base import Likelihood
 from bayesbox.numerics.parts import ALL_OK, Parts
+from bayesbox.wording import capitalised
 
 if TYPE_CHECKING:
     from bayesbox.display.explanation import Explanation
@@ -67,7 +68,7 @@ class Belief(Result, Distribution):
     def charts(self) -> Charts:
         from bayesbox.distributions.charts import distribution_chart
 
-        title = self._name[0].upper() + self._name[1:]
+        title = capitalised(self._name)
         return {"distribution": lambda: distribution_chart(self, title, self._quantity)}
 
 
@@ -115,10 +116,11 @@ class Posterior(Belief):
     def describe(self) -> Document:
         facts = [("Prior", self.prior.text(brief=True)), ("Data", str(self.likelihood))]
         if not self.shape and (table := self.table):
-            return table.describe(self.log_marginal_likelihood)
-        return posterior_text.describe_update(
+            return [*table.describe(self.log_marginal_likelihood), *self.likelihood.notes]
+        summary = posterior_text.describe_update(
             self, facts, self.likelihood.meaning, self.log_marginal_likelihood, self.log_error
         )
+        return [*summary, *self.likelihood.notes]
 
     def columns(self) -> Mapping[str, ArrayLike]:
         if table := self.table:

@@ -25,6 +25,9 @@ class Likelihood(Typed):
     meaning: str = ""
     """What θ is, in words."""
 
+    dropped: int = 0
+    """How many observations were left out as missing."""
+
     # NumPy must not treat a likelihood as an element to broadcast.
     __array_ufunc__ = None
 
@@ -41,6 +44,11 @@ class Likelihood(Typed):
     def shape(self) -> tuple[int, ...]:
         """The shape of the batch; () for a single data set."""
         return shape_of(self.curve)
+
+    @property
+    def notes(self) -> list[str]:
+        """What a result should say about how the data were read."""
+        return [f"Outcomes dropped as missing: {self.dropped:,}."] if self.dropped else []
 
     def __mul__(self, other: "Likelihood") -> "Likelihood":
         """The likelihood of both data sets, taken as independent given θ."""
@@ -61,6 +69,7 @@ class Product(Likelihood):
         self._shape = checks.batch_shape(first=first.shape, second=second.shape)
         self.factors: tuple[Likelihood, ...] = _factors(first) + _factors(second)
         self.domain = max(first.domain[0], second.domain[0]), min(first.domain[1], second.domain[1])
+        self.dropped = first.dropped + second.dropped
         self.meaning = first.meaning if first.meaning == second.meaning else ""
 
     @property
@@ -89,7 +98,7 @@ class Pooled(Likelihood):
                 f"axis must be an axis of the batch, which has shape {batch.shape}; got {axis!r}"
             )
         self.batch, self.axis = batch, int(axis)
-        self.domain, self.meaning = batch.domain, batch.meaning
+        self.domain, self.meaning, self.dropped = batch.domain, batch.meaning, batch.dropped
 
     def _curve(self) -> Curve:
         return multiply_along(self.batch.curve, self.axis)

@@ -18,7 +18,7 @@ from bayesbox.numerics.kernels.families import ONE, ZERO, BetaKernel, GammaKerne
 
 _KNOWN_SYMBOLS = [("h", "t"), ("1", "0")]
 _KNOWN_WORDS = {"true": "1", "false": "0", "heads": "h", "tails": "t"}
-_MISSING = ("nan", "none", "<na>")
+_MISSING = ("nan", "<na>")
 
 
 class Binomial(Likelihood):
@@ -54,7 +54,8 @@ class Bernoulli(Likelihood):
     """One exact sequence of two outcomes. θ is the chance of success.
 
     Outcomes are H and T, 1 and 0, or booleans: a list, or text in any case with or without spaces
-    and commas. For other symbols, `success` names the one that counts.
+    and commas. For other symbols, `success` names the one that counts. Missing outcomes are left
+    out, and counted in `dropped`.
 
     >>> coin = Bernoulli("HH tt h")
     >>> coin.successes, coin.trials
@@ -67,7 +68,10 @@ class Bernoulli(Likelihood):
     meaning = "probability of success"
 
     def __init__(self, outcomes: str | Iterable[Hashable], *, success: Hashable = None) -> None:
-        self.outcomes = _successes(outcomes, success)
+        self.steps = _successes(outcomes, success)
+        """The sequence as given: 1, 0, or NaN where an outcome is missing."""
+        self.outcomes = self.steps[~np.isnan(self.steps)] == 1
+        self.dropped = len(self.steps) - len(self.outcomes)
         self.successes, self.trials = int(self.outcomes.sum()), len(self.outcomes)
         self._symbols = "HT" if isinstance(outcomes, str) and "h" in outcomes.lower() else "10"
 
@@ -83,8 +87,7 @@ class Bernoulli(Likelihood):
         return call_text(brief, "Bernoulli", letters.tobytes().decode())
 
 
-def _successes(outcomes: str | Iterable[Hashable], success: Hashable) -> np.ndarray:
-    """Which outcomes are successes."""
+def _successes(outcomes: str | Iterable[Hashable], success: Hashable) -> Array:
     if isinstance(outcomes, str):
         outcomes = _split(outcomes, "" if success is None else _spelling(success))
     elif isinstance(outcomes, np.ma.MaskedArray):
@@ -95,27 +98,29 @@ def _successes(outcomes: str | Iterable[Hashable], success: Hashable) -> np.ndar
     if listed.ndim != 1:
         raise InputError(f"outcomes must be one sequence; got shape {listed.shape}")
     distinct, first, codes = np.unique(
-        listed.astype(str) if listed.dtype == object else listed,
+        _as_words(listed) if listed.dtype == object else listed,
         return_index=True,
         return_inverse=True,
     )
     symbols = [_spelling(symbol) for symbol in distinct]
-    seen = list(dict.fromkeys(symbols[index] for index in np.argsort(first)))
+    seen = [symbols[index] for index in np.argsort(first) if symbols[index] not in _MISSING]
     if success is None:
         pair = next((pair for pair in _KNOWN_SYMBOLS if seen and seen[0] in pair), ("1", "0"))
         remedy = "H and T, 1 and 0, or booleans; name any other success with success="
     else:
-        failures = [s for s in seen if s not in (_spelling(success), *_MISSING)]
+        failures = [s for s in seen if s != _spelling(success)]
         pair = (_spelling(success), failures[0] if failures else "")
         remedy = f"success={success!r} and one other symbol"
-    strangers = [index for index, symbol in enumerate(symbols) if symbol not in pair]
+    strangers = [index for index, symbol in enumerate(symbols) if symbol not in (*pair, *_MISSING)]
     if strangers:
         index = int(first[strangers].min())
-        if _spelling(listed[index]) in _MISSING:
-            remedy = "known; drop the missing ones"
         raise InputError(f"outcomes must be {remedy}. Got '{listed[index]}' at index {index}")
-    is_success: np.ndarray = np.array([symbol == pair[0] for symbol in symbols], bool)[codes]
-    return is_success
+    values = [np.nan if symbol in _MISSING else symbol == pair[0] for symbol in symbols]
+    return np.array(values, float)[codes.ravel()]
+
+
+def _as_words(objects: np.ndarray) -> np.ndarray:
+    return np.array(["nan" if item is None else str(item) for item in objects], str)
 
 
 def _split(text: str, success: str) -> list[str]:

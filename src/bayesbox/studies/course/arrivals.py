@@ -34,14 +34,9 @@ def outcomes(given: Any, data: object, success: Any) -> list[Array]:
         each = {"outcome": list(factor.levels), "level": np.arange(len(factor.levels))}
         wins, _, _ = frames.success_counts("outcome", data=each, success=success, by="level")
         successes = np.append(wins, np.nan)[factor.codes]
-    elif isinstance(given, Bernoulli):
-        successes = given.outcomes.astype(float)
-    elif (listed := np.asarray(given)).ndim == 1 and listed.dtype.kind in "fO":
-        is_known = ~np.isin(listed.astype(str), ["nan", "None", "<NA>"])
-        successes = np.full(listed.size, np.nan)
-        successes[is_known] = Bernoulli(listed[is_known], success=success).outcomes
     else:
-        successes = Bernoulli(given, success=success).outcomes.astype(float)
+        sequence = given if isinstance(given, Bernoulli) else Bernoulli(given, success=success)
+        successes = sequence.steps
     return [successes, 0 * successes + 1]
 
 
