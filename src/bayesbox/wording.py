@@ -10,5 +10,10 @@ def listed(items: Iterable[object], limit: int = 12) -> str:
     return shown + (f" and {len(values) - limit:,} more" if len(values) > limit else "")
 
 
+def capitalised(text: str) -> str:
+    """Unlike `str.capitalize`, this leaves the capitals of "A/B test" alone."""
+    return text[0].upper() + text[1:]
+
+
 def counted(number: float, noun: str, plural: str = "") -> str:
     return f"1 {noun}" if number == 1 else f"{number:,.0f} {plural or noun + 's'}"

@@ -16,6 +16,7 @@ from bayesbox.distributions.charts import update_chart
 from bayesbox.inference.charts import comparison_charts, predictions
 from bayesbox.inference.predictions import replay_of
 from bayesbox.tabular.moments import Source
+from bayesbox.wording import capitalised
 
 
 def bayes_test_charts(result: BayesTest, varying: dict[str, Any] | None = None) -> Charts:
@@ -72,5 +73,5 @@ def group_labels(source: Source) -> dict[str, Any]:
 
 def batch_of_tests(log_bf10: Any, title: str, varying: dict[str, Any]) -> Chart:
     layout = Layout.of(log_bf10.shape, varying, "test")
-    title = f"{title[0].upper()}{title[1:]}: {layout.size:,} separate results"
+    title = f"{capitalised(title)}: {layout.size:,} separate results"
     return evidence_chart(layout, log_bf10, title=title, name="BF10", rivals=("H1", "H0"))

@@ -1,6 +1,6 @@
 """What an A/B test says about the two chances of success, which depend on both ψ and β."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import reduce
 from typing import Any, NamedTuple
@@ -106,12 +106,8 @@ def log_ratio_posterior(joint: Joint) -> Belief:
 def _is_too_sharp(prior: Piece, beside: LogOddsRatioKernel | None = None) -> Any:
     """Whether rounding would blur a peak so much that nested integrals could only chase noise."""
     size = np.abs(beside.a.peak()) + np.abs(beside.b.peak()) if beside else 0
-    tests = [m.width < _SHARPEST * (np.abs(m.location) + size) for m in _landmarks_of(prior)]
+    tests = [m.width < _SHARPEST * (np.abs(m.location) + size) for m in prior.curve.landmarks()]
     return reduce(np.logical_or, tests, False)
-
-
-def _landmarks_of(piece: Piece) -> Iterator[Landmark]:
-    return (mark for kernel in piece.curve.kernels for mark in kernel.landmarks())
 
 
 def _carried(mark: Landmark, onto: Callable[[Array], Array]) -> Landmark:
@@ -176,7 +172,7 @@ class _LogRatio(NestedKernel):
             x_a = np.where(is_a_firmer, self.a.peak(), self.b.peak() - psi)
             return softplus(-x_a) - softplus(-x_a - psi)
 
-        marks += [_carried(mark, log_ratio) for mark in _landmarks_of(self.effect)]
+        marks += [_carried(mark, log_ratio) for mark in self.effect.curve.landmarks()]
         return [*marks, Landmark(np.where(self.is_bell, np.nan, 0), INFINITY, is_kink=True)]
 
 
@@ -239,8 +235,10 @@ class _AtRatio(Kernel):
 
     def landmarks(self) -> list[Landmark]:
         marks = self._data_landmarks()
-        marks += [_carried(mark, self._where_effect_is) for mark in _landmarks_of(self.effect)]
-        return marks + [_carried(m, self._where_baseline_is) for m in _landmarks_of(self.baseline)]
+        marks += [_carried(mark, self._where_effect_is) for mark in self.effect.curve.landmarks()]
+        return marks + [
+            _carried(m, self._where_baseline_is) for m in self.baseline.curve.landmarks()
+        ]
 
 
 def _log_density(piece: Piece, value: Array) -> Array:

@@ -188,12 +188,9 @@ class MetaAnalysis(Comparison):
         if self.shape:
             return [*effect.describe(), *tau.describe()[: -len(self.notes) or None]]
         setup = [*zip(("H0", "H1"), effect.statements(), strict=True), *effect.prior_lines()]
-        data = effect.data_text()
-        if effect.dropped:
-            data += f", after dropping {effect.dropped:,} with a missing value"
         error = format_error(max(effect.log_bf10_error, tau.log_bf10_error))
         findings = [
-            ("Data", data),
+            ("Data", effect.data_text() + effect._dropped_text()),
             ("Effect", _verdict(effect, "an effect", "no effect")),
             ("Heterogeneity", _verdict(tau, "heterogeneity", "a fixed effect")),
             ("Numerical error", f"at most {error} in each log BF10"),

@@ -27,6 +27,7 @@ from bayesbox.numerics.kernel import LARGE_LOG
 from bayesbox.numerics.kernels.families import ZERO
 from bayesbox.numerics.special import finite_or_zero
 from bayesbox.tabular.moments import Source
+from bayesbox.wording import capitalised
 
 if TYPE_CHECKING:
     from bayesbox.display.explanation import Explanation
@@ -192,10 +193,9 @@ class BayesTest(Comparison):
         return explain_test(self)
 
     def describe(self) -> Document:
-        title = self.title[0].upper() + self.title[1:]
         setup = [*zip(NAMES, self.statements(), strict=True), *self.prior_lines()]
         body = self._batch(setup) if self.shape else self._single(setup)
-        return [Heading(title), *body, *self.notes]
+        return [Heading(capitalised(self.title)), *body, *self.notes]
 
     def _single(self, setup: Lines) -> list[Block]:
         log_bf = float(self.log_bf10)

@@ -91,7 +91,7 @@ def _surveyed(likelihood: Curve, priors: Sequence[Parts]) -> Curve:
     lower = np.array(min(piece.lower.min(initial=np.inf) for piece in pieces))
     upper = np.array(max(piece.upper.max(initial=-np.inf) for piece in pieces))
     with np.errstate(all="ignore"):
-        marks = [mark for p in pieces for k in p.curve.kernels for mark in k.landmarks()]
+        marks = [mark for piece in pieces for mark in piece.curve.landmarks()]
         nearby = [_typical(mark) for mark in marks if not mark.is_kink][:_MOST_NEARBY]
         kernels = [
             survey(k, lower, upper, nearby) if k.rounds_theta and not shape_of(k) else k

@@ -13,10 +13,11 @@ from bayesbox.display.numbers import (
 )
 from bayesbox.distributions.base import Distribution
 from bayesbox.distributions.description import summary
+from bayesbox.wording import capitalised
 
 
 def describe_belief(belief: Distribution, name: str) -> Document:
-    return [name[0].upper() + name[1:], *summary(belief, {})]
+    return [capitalised(name), *summary(belief, {})]
 
 
 def describe_update(

@@ -105,6 +105,6 @@ class _Marginal(Kernel):
                 Landmark(atoms.values.at(k), ZERO) for k in range(0, atoms.values.length, stride)
             ]
         for piece in self.prior.pieces:
-            marks += [mark for kernel in piece.curve.kernels for mark in kernel.landmarks()]
+            marks += piece.curve.landmarks()
             marks += [Landmark(x, ZERO) for x in (piece.lower, piece.curve.reference, piece.upper)]
         return [Landmark(mark.location, np.hypot(mark.width, self.se)) for mark in marks]

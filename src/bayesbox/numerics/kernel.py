@@ -145,6 +145,9 @@ class Curve(Batched):
         height: Array = self.log_height + self.level_change(reference, self.reference)
         return height
 
+    def landmarks(self) -> list[Landmark]:
+        return landmarks_of(self.kernels)
+
 
 def log_shape(kernels: Sequence[Kernel], theta: Points, reference: Array) -> Array:
     if not kernels:
@@ -153,6 +156,10 @@ def log_shape(kernels: Sequence[Kernel], theta: Points, reference: Array) -> Arr
     for kernel in kernels[1:]:
         total = total + kernel.log_shape(theta, reference)
     return total
+
+
+def landmarks_of(kernels: Sequence[Kernel]) -> list[Landmark]:
+    return [mark for kernel in kernels for mark in kernel.landmarks()]
 
 
 def merged(kernels: Sequence[Kernel]) -> tuple[Kernel, ...]:

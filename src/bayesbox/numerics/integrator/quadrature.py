@@ -18,7 +18,7 @@ from bayesbox.numerics.integrator.measure import Integrand
 from bayesbox.numerics.integrator.mesh import CrowdedError, Mesh, refine
 from bayesbox.numerics.integrator.panels import lay_out
 from bayesbox.numerics.integrator.unseen import unseen_error
-from bayesbox.numerics.kernel import EPSILON, LARGE_LOG, Kernel, Landmark
+from bayesbox.numerics.kernel import EPSILON, LARGE_LOG, Kernel, Landmark, landmarks_of
 from bayesbox.numerics.parts import Piece
 from bayesbox.numerics.special import argmax_by, finite_or_zero, log_sum_by, maximum_by
 
@@ -92,20 +92,16 @@ def mesh_of(size: int, piece: Piece, log_depth: Array | None = None) -> tuple[In
     """A refined mesh over a flat block of pieces, measured from their own references."""
     kernels = tuple([kernel.surveyed(piece.lower, piece.upper) for kernel in piece.curve.kernels])
     upper = np.where(piece.log_mass > -np.inf, piece.upper, piece.lower)
-    panels, _ = lay_out(_landmarks(kernels), piece.lower, upper, size)
+    panels, _ = lay_out(landmarks_of(kernels), piece.lower, upper, size)
     integrand = Integrand(kernels, np.broadcast_to(piece.curve.reference, size))
     return integrand, refine(integrand, panels, log_depth)
-
-
-def _landmarks(kernels: Sequence[Kernel]) -> list[Landmark]:
-    return [mark for kernel in kernels for mark in kernel.landmarks()]
 
 
 def _attempt(
     size: int, kernels: tuple[Kernel, ...], lower: Array, upper: Array, peak: Landmark | None
 ) -> tuple[Integral, Array, Array]:
     """The integral, the width of its heaviest peak, and how far its logs were from the start's."""
-    marks, most_panels = _landmarks(kernels), _MOST_PANELS if size > 1 else math.inf
+    marks, most_panels = landmarks_of(kernels), _MOST_PANELS if size > 1 else math.inf
     if 2 * size * len(marks) > most_panels:
         raise CrowdedError
     panels, guess = lay_out(marks + ([peak] if peak else []), lower, upper, size)

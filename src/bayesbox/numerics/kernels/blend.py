@@ -54,7 +54,7 @@ class _Sum(Kernel):
     def landmarks(self) -> list[Landmark]:
         marks = []
         for piece in self.pieces:
-            marks += [mark for kernel in piece.curve.kernels for mark in kernel.landmarks()]
+            marks += piece.curve.landmarks()
             # A piece's reference is where its mass was found, which no single kernel may know.
             places = piece.lower, piece.curve.reference, piece.upper
             marks += [Landmark(place, INFINITY, is_kink=True) for place in places]

@@ -156,7 +156,7 @@ class _StretchedKernel(Kernel):
         return any(kernel.rounds_theta for kernel in self.piece.curve.kernels)
 
     def landmarks(self) -> list[Landmark]:
-        marks = [mark for kernel in self.piece.curve.kernels for mark in kernel.landmarks()]
+        marks = self.piece.curve.landmarks()
         return [Landmark(self.image(at), width * self.factor, kink) for at, width, kink in marks]
 
     def rounding(self, theta: Array) -> Any:
