@@ -105,6 +105,12 @@ def test_bayes_factors_past_the_largest_double_keep_their_powers():
     assert "1e" in ax.get_yticklabels()[-1].get_text()
 
 
+def test_a_batch_of_named_priors_is_a_heat_map_of_their_probabilities():
+    ax = plot(bb.Categorical({"a": [0.3, 0.6], "b": [0.7, 0.4]}))
+    (cells,) = [*ax.images, *ax.collections]
+    assert np.sort(cells.get_array(), axis=None).tolist() == pytest.approx([0.3, 0.4, 0.6, 0.7])
+
+
 def test_failures_in_a_batch_are_shown_as_such():
     assert words(plot(GALLERY["batch with gaps"]())).count("no answer") == 1
     assert "No answer for 19 of 57" in words(plot(GALLERY["grid of tests"]()))

@@ -164,7 +164,7 @@ def _named_batch(batch: Distribution, title: str, varying: Mapping[str, Array]) 
     parts = some_rows(batch, layout.positions).parts
     assert parts.atoms
     logs = parts.atoms.log_weights.array
-    probabilities = np.where(parts.status[:, None], np.nan, np.exp(logs))
+    probabilities = np.where(parts.status[..., None], np.nan, np.exp(logs))
     rows, notes = leading(np.nansum(probabilities, axis=0), "hypotheses")
     names = Dimension("", np.fromiter(parts.atoms.labels or (), object)[rows])
     grid = Layout(layout.positions, [names, *layout.dimensions], layout.size)
