@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from copy import copy
 from functools import partial
 
 import numpy as np
@@ -69,7 +70,8 @@ def costs(prior, data):
     yield seconds(lambda: bb.update(prior(), data), **timing)
     posterior = bb.update(prior(), data)
     for question in QUESTIONS.values():
-        yield seconds(lambda question=question: question(posterior), **timing)
+        # A posterior remembers some answers, so each timing starts from an unasked copy.
+        yield seconds(lambda question=question: question(copy(posterior)), **timing)
 
 
 def draws():
