@@ -87,7 +87,7 @@ def test_digits_do_not_depend_on_the_thread_count(monkeypatch):
 def test_results_do_not_depend_on_the_block_size(monkeypatch):
     likelihood = hard_batch(200)
     usual = evidence(bb.Cauchy(0, 1), likelihood)
-    monkeypatch.setattr(shortcuts, "BLOCK_SIZE", 7)
+    monkeypatch.setattr(quadrature, "BLOCK_SIZE", 7)
     monkeypatch.setattr(measure, "CHUNK", 13)
     np.testing.assert_allclose(evidence(bb.Cauchy(0, 1), likelihood), usual, rtol=1e-14)
     monkeypatch.undo()

@@ -41,14 +41,15 @@ def beta_shapes(low: Array, high: Array, tail: Array) -> tuple[Array, Array]:
     return special.btdtria(tail, b, low), b
 
 
-def gamma_shape(ratio: Array, tail: Array) -> Array:
-    """The shape alone fixes the ratio of two quantiles."""
+def gamma_shape(ratio: Array, tail: Array) -> tuple[Array, Array]:
+    """The shape, which alone fixes the ratio of two quantiles, and the lower one at rate 1."""
 
     def upper_excess(shape: Array, ratio: Array, tail: Array) -> Array:
         excess: Array = special.gammaincc(shape, ratio * special.gammaincinv(shape, tail)) - tail
         return excess
 
-    return _shape_where(upper_excess, ratio, tail)
+    shape = _shape_where(upper_excess, ratio, tail)
+    return shape, special.gammaincinv(shape, tail)
 
 
 def _shape_where(excess: Callable[..., Array], *arguments: Array) -> Array:

@@ -202,8 +202,8 @@ class Gamma(Family):
     ) -> Self:
         """The one that has this probability between `low` and `high`, and equal tails."""
         low, high, tail = elicitation.checked(low, high, probability, lower=0)
-        shape = elicitation.gamma_shape(high / low, tail)
-        return cls(shape, rate=special.gammaincinv(shape, tail) / low)
+        shape, quantile = elicitation.gamma_shape(high / low, tail)
+        return cls(shape, rate=quantile / low)
 
     @property
     def kernel(self) -> FamilyKernel:
@@ -228,8 +228,8 @@ class InverseGamma(Family):
     ) -> Self:
         """The one that has this probability between `low` and `high`, and equal tails."""
         low, high, tail = elicitation.checked(low, high, probability, lower=0)
-        shape = elicitation.gamma_shape(high / low, tail)
-        return cls(shape, scale=special.gammaincinv(shape, tail) * high)
+        shape, quantile = elicitation.gamma_shape(high / low, tail)
+        return cls(shape, scale=quantile * high)
 
     @property
     def kernel(self) -> FamilyKernel:

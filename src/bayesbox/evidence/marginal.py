@@ -138,9 +138,10 @@ def _weigh_block(size: int, priors: tuple[Parts, ...], likelihood: Curve) -> tup
     status = _worst_status(terms, priors, offset, model_logs.T, model_errors.T)
     if any(kernel.rounds_theta or kernel.has_doubts for kernel in likelihood.kernels):
         # A model that is 0 only through underflow has a finite Bayes factor, not an infinite one.
+        status = np.broadcast_to(status, size).copy()
         for row, refuted in np.argwhere(model_logs == -np.inf).tolist():
             if _underflows(size, row, priors[refuted], by_model[refuted][-1], likelihood):
-                status = np.where(np.arange(size) == row, np.uint8(Status.UNDERFLOW), status)
+                status[row] = Status.UNDERFLOW
     return offset, model_logs, model_errors, status
 
 

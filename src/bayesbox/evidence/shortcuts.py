@@ -8,8 +8,8 @@ from bayesbox.checks import Array
 from bayesbox.evidence.closed_forms import family_integral, flat_integral
 from bayesbox.evidence.nuisance import LogOddsRatioKernel, odds_ratio_integral
 from bayesbox.evidence.point_null import point_null_integral
-from bayesbox.numerics.batch import flat_rows, in_sized_blocks
-from bayesbox.numerics.integrator.quadrature import BLOCK_SIZE, Integral, integrate_block
+from bayesbox.numerics.batch import flat_rows
+from bayesbox.numerics.integrator.quadrature import Integral, integrate, integrate_block
 from bayesbox.numerics.kernel import Kernel
 from bayesbox.numerics.kernels.families import (
     BetaKernel,
@@ -57,4 +57,4 @@ def _general_route(size: int, kernels: tuple[Kernel, ...], lower: Array, upper: 
     if size == 1:
         return integrate_block(1, kernels, lower, upper)
     # The shape is left to the inputs, so that an integral which the block shares is done once.
-    return Integral(*in_sized_blocks(integrate_block, kernels, lower, upper, block_size=BLOCK_SIZE))
+    return integrate(kernels, lower, upper)

@@ -120,7 +120,7 @@ def predictions(
     result: Comparison, models: Mapping[str, Distribution], likelihood: Likelihood
 ) -> Chart:
     """Each model's distribution of data like these, if there is one, or else its height at them."""
-    title, logs = "What each model predicted for the data", result.offset + result.log_relative
+    title, logs = "What each model predicted for the data", result.log_marginals
     replay = replay_of(likelihood)
     atoms = sum(d.parts.atoms.values.length for d in models.values() if d.parts.atoms)
     if replay and len(models) <= MOST_LINES and atoms <= _MOST_REPLAYED_ATOMS:

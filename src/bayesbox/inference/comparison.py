@@ -127,6 +127,11 @@ class Comparison(Result, checks.Immutable):
         """For each problem, "ok" or why it has no answer."""
         return status_labels(self.status_codes)
 
+    @property
+    def log_marginals(self) -> Array:
+        """The logs of the marginal likelihoods, with shape (models, *batch)."""
+        return self.offset + self.log_relative
+
     @cached_property
     def log_posterior(self) -> Array:
         """The logs of the posterior probabilities, with shape (models, *batch)."""
@@ -211,7 +216,7 @@ class Comparison(Result, checks.Immutable):
         def flat(by_model: Any) -> Any:
             return np.moveaxis(np.broadcast_to(by_model, self.log_relative.shape), 0, -1).ravel()
 
-        log_marginal = self.offset + self.log_relative
+        log_marginal = self.log_marginals
         columns = {
             "model": np.tile(np.array(list(self.names), dtype=object), size),
             "prior_probability": flat(np.exp(self.log_prior)),

@@ -27,7 +27,7 @@ class Weighed(Protocol):
     log_errors: Array
 
     @property
-    def offset(self) -> Array: ...
+    def log_marginals(self) -> Array: ...
     @property
     def log_posterior(self) -> Array: ...
 
@@ -55,7 +55,7 @@ def _probability(logs: Array, model: int) -> str:
 
 
 def _models(result: Weighed) -> Table:
-    log_marginal = result.offset + result.log_relative
+    log_marginal = result.log_marginals
 
     def cells(model: int) -> list[str]:
         return [

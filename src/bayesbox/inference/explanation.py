@@ -113,13 +113,13 @@ def _one_model(
         working.prior_total(),
         *working.products(),
         "The total of prior times likelihood is its marginal likelihood:",
-        working.marginal(result.offset + result.log_relative[model]),
+        working.marginal(result.log_marginals[model]),
         *_error(working, result.log_errors[model]),
     ]
 
 
 def _given_marginals(result: Comparison, shown: list[int]) -> list[Block]:
-    logs = result.offset + result.log_relative
+    logs = result.log_marginals
     rows = [[str(result.names[m]), format_from_log(logs[m])] for m in shown]
     return [
         Heading("Find how well each model predicted the data"),
@@ -144,7 +144,7 @@ def _odds(result: Comparison, shown: list[int]) -> list[Block]:
         )
         priors, marginals = (
             " / ".join(format_from_log(logs[m]) for m in (model, base))
-            for logs in (result.log_prior, result.offset + result.log_relative)
+            for logs in (result.log_prior, result.log_marginals)
         )
         blocks += [
             f"{result.names[model]} against {result.names[base]}:",
@@ -159,7 +159,7 @@ def _odds(result: Comparison, shown: list[int]) -> list[Block]:
 
 @np.errstate(invalid="ignore")
 def _probabilities(result: Comparison, shown: list[int]) -> list[Block]:
-    marginals = result.offset + result.log_relative
+    marginals = result.log_marginals
     products = np.where(result.log_prior > -np.inf, result.log_prior + marginals, -np.inf)
     columns = [
         [str(result.names[model]) for model in shown],

@@ -85,8 +85,7 @@ class Posterior(Belief):
     ) -> None:
         """`parts` are the prior's, within the likelihood's domain."""
         posterior, evidence = condition(parts, likelihood.curve)
-        log_relative = evidence.log_relative[0]
-        is_impossible = log_relative == -np.inf
+        is_impossible = evidence.log_relative[0] == -np.inf
         status = np.maximum(evidence.status, is_impossible * np.uint8(Status.IMPOSSIBLE_DATA))
         report_failures(status * ((parts.status == 0) & (reported == 0)))
         updates = prior._updates + 1 if isinstance(prior, Posterior) else 1
@@ -98,7 +97,7 @@ class Posterior(Belief):
         # Keeping an earlier posterior whole would keep the entire chain alive.
         self.prior = Belief(prior.parts, prior._name) if isinstance(prior, Posterior) else prior
         self.likelihood, self._prior_parts = likelihood, parts
-        self.log_marginal_likelihood = self._answer(evidence.offset + log_relative)
+        self.log_marginal_likelihood = self._answer(evidence.log_marginal)
         self.log_error = self._answer(evidence.log_error[0])
 
     @property
